@@ -29,9 +29,14 @@ func fetchJars(dir string, artifacts []string) error {
 	if err := os.WriteFile(filepath.Join(dir, "pom.xml"), fmt.Appendf(nil, pom, &dependencies), 0o644); err != nil {
 		return err
 	}
+	return maven(dir, "dependency:copy-dependencies")
+}
+
+// maven runs a goal that writes to dir/lib.
+func maven(dir string, args ...string) error {
 	// Installations share Maven's own repository, which has no lock by default.
 	_, err := locked("maven", nil, func(string) error {
-		return run(dir, "mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=lib")
+		return run(dir, append([]string{"mvn", "--batch-mode", "--quiet", "-DoutputDirectory=" + filepath.Join(dir, "lib")}, args...)...)
 	})
 	return err
 }

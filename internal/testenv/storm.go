@@ -26,12 +26,26 @@ func StormJars(t testing.TB) string {
 	return must(t, InstallStormJars)
 }
 
-// InstallStormJars returns a folder with the jars of Storm's daemons, Flux and
-// the Kafka spout. Its class path is the folder followed by "/*".
+// InstallStormJars returns a folder with the jars of Storm's daemons and its
+// Kafka spout. Its class path is the folder followed by "/*".
 func InstallStormJars() (string, error) {
 	return installJars("storm", append(
-		stormArtifacts("storm-server", "flux-core", "flux-wrappers", "storm-kafka-client"),
-		"org.apache.kafka:kafka-clients:"+kafkaVersion))
+		stormArtifacts("storm-server", "storm-kafka-client"),
+		"org.apache.kafka:kafka-clients:4.1.0")) // the release that the spout is built against
+}
+
+// FluxJars returns a folder with Flux's jar, which holds the shell wrappers
+// too. Put it after [StormJars] on a class path: it bundles other libraries.
+func FluxJars(t testing.TB) string {
+	t.Helper()
+	Need(t, "java")
+	artifact := stormArtifacts("flux-core")
+	// Its parent POM is not published, so Maven can fetch only the bare jar.
+	dir, err := cached("flux", artifact, func(dir string) error {
+		return maven(dir, "dependency:copy", "-Dartifact="+artifact[0])
+	})
+	check(t, err)
+	return filepath.Join(dir, "lib")
 }
 
 // StartFlux runs a Flux file on Storm's LocalCluster, in a namespace of its
@@ -41,7 +55,7 @@ func InstallStormJars() (string, error) {
 // Storm's log is shown if the test fails.
 func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	t.Helper()
-	jars, dir := StormJars(t), t.TempDir()
+	jars, dir := StormJars(t)+"/*:"+FluxJars(t)+"/*", t.TempDir()
 	// LocalCluster unpacks the first jar on the class path that has resources.
 	jar := filepath.Join(dir, "topology.jar")
 	check(t, packResources(jar, resources))
@@ -49,7 +63,7 @@ func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	check(t, err)
 
 	cmd, err := IsolatedCommand(t.Context(), "java", slices.Concat(quickJVM, []string{
-		"-cp", jar + ":" + jars + "/*", "-Djava.io.tmpdir=" + dir, "-Dstorm.local.sleeptime=3600",
+		"-cp", jar + ":" + jars, "-Djava.io.tmpdir=" + dir, "-Dstorm.local.sleeptime=3600",
 		"-Dstorm.options=storm.local.hostname=localhost", "-Dorg.apache.logging.log4j.level=WARN",
 		"org.apache.storm.LocalCluster", "org.apache.storm.flux.Flux", "--no-splash", file,
 	})...)
