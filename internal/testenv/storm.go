@@ -31,7 +31,9 @@ func StormJars(t testing.TB) string {
 func InstallStormJars() (string, error) {
 	return installJars("storm", append(
 		stormArtifacts("storm-server", "storm-kafka-client"),
-		"org.apache.kafka:kafka-clients:4.1.0")) // the release that the spout is built against
+		"org.apache.kafka:kafka-clients:4.1.0", // the release that the spout is built against
+		"org.slf4j:slf4j-api:2.0.17",           // Kafka's older one would silence Storm's log
+	))
 }
 
 // FluxJars returns a folder with Flux's jar, which holds the shell wrappers
