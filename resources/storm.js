@@ -94,28 +94,80 @@ const NOT_ASCII = /[\u0080-\uffff]/g;
 const escapeUnit = (unit) => '\\u' + unit.charCodeAt(0).toString(16).padStart(4, '0');
 const toAscii = (json) => json.replace(NOT_ASCII, escapeUnit);
 
-// Sends the frame that head, which is ASCII, and json make together.
-function put(head, json, tail) {
-  if (early !== null) {
-    early.push(head + toAscii(json) + tail);
-    return;
+// Frames are built in place, byte by byte: for short ones that is several times
+// faster than joining strings. Each `write` function takes the position to write at
+// and returns the next, or TOO_FAR if its value is large or not plain; so does a
+// write that follows such a one. The caller then falls back on sendText.
+const TOO_FAR = BUFFER_BYTES;
+const SHORT = 100;
+
+function writeBytes(at, constant) {
+  if (at + constant.length >= TOO_FAR) return TOO_FAR;
+  if (constant.length > 16) bytes.set(constant, at);
+  else for (let i = 0; i < constant.length; i++) bytes[at + i] = constant[i];
+  return at + constant.length;
+}
+
+function writeString(at, text) {
+  if (text.length > SHORT || at + text.length + 2 >= TOO_FAR) return TOO_FAR;
+  bytes[at++] = 0x22;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    if (unit < 0x20 || unit > 0x7e || unit === 0x22 || unit === 0x5c) return TOO_FAR;
+    bytes[at++] = unit;
   }
-  const frame = head + toAscii(json) + tail;
-  if (filled + frame.length > BUFFER_BYTES) {
-    flush(frame.length > BUFFER_BYTES ? Buffer.from(frame, 'latin1') : null);
-    if (frame.length > BUFFER_BYTES) return;
+  bytes[at] = 0x22;
+  return at + 1;
+}
+
+function writeScalar(at, value) {
+  if (typeof value === 'string') return writeString(at, value);
+  if (!Number.isFinite(value) || at + 32 >= TOO_FAR) return TOO_FAR;
+  const digits = `${value}`;
+  for (let i = 0; i < digits.length; i++) bytes[at++] = digits.charCodeAt(i);
+  return at;
+}
+
+function writeList(at, values) {
+  if (!Array.isArray(values) || values.length === 0 || values.toJSON) return TOO_FAR;
+  for (let i = 0; i < values.length && at < TOO_FAR; i++) {
+    bytes[at] = i === 0 ? 0x5b : 0x2c;
+    at = writeScalar(at + 1, values[i]);
   }
-  filled += bytes.latin1Write(frame, filled);
+  if (at >= TOO_FAR) return TOO_FAR;
+  bytes[at] = 0x5d;
+  return at + 1;
+}
+
+// Sends the frame that was built from `filled` up to end, if it was.
+function commit(end) {
+  if (end >= TOO_FAR || early !== null) return false;
+  filled = end;
   if (!pipe.publish(filled) || exiting) {
     flush();
     if (++unbatched === FRAMES_BEFORE_TIMER) startTimer();
   } else if (!turnComing) {
     scheduleTurn();
   }
+  return true;
+}
+
+function sendText(json) {
+  if (early !== null) {
+    early.push(json);
+    return;
+  }
+  const frame = toAscii(json) + END;
+  if (frame.length >= TOO_FAR) {
+    flush(Buffer.from(frame, 'latin1'));
+    return;
+  }
+  if (filled + frame.length + 32 >= TOO_FAR) flush();
+  commit(filled + bytes.write(frame, filled, 'latin1'));
 }
 
 function send(msg) {
-  put('', JSON.stringify(msg), END);
+  sendText(JSON.stringify(msg));
 }
 
 function flush(large) {
@@ -128,7 +180,7 @@ function releaseEarlyFrames(first) {
   const frames = early || [];
   early = null;
   if (first) send(first);
-  for (const frame of frames) put(frame, '', '');
+  for (const frame of frames) sendText(frame);
   flush();
 }
 
@@ -361,31 +413,42 @@ function readNow() {
 
 // What spouts and bolts share
 
-const QUIET_EMIT = '{"command":"emit","need_task_ids":false,';
-const PLAIN_EMIT = '{"command":"emit",';
-const encode = (value) => toAscii(JSON.stringify(value));
-const field = (name, value) => (value === undefined || value === null ? '' : `"${name}":${encode(value)},`);
+const literal = (text) => new Uint8Array(Buffer.from(text));
+const QUIET_EMIT = literal('{"command":"emit","need_task_ids":false');
+const PLAIN_EMIT = literal('{"command":"emit"');
+const STREAM = literal(',"stream":');
+const ID = literal(',"id":');
+const ANCHORS = literal(',"anchors":[');
+const END_OF_LIST = literal(']');
+const TUPLE = literal(',"tuple":');
+const ACK = literal('{"command":"ack","id":');
+const END_OF_FRAME = literal('}' + END);
 let emitted = 0;
-let lastHead = { start: '', stream: null, anchor: null, text: '' };
 
-function boltHead(start, { stream, anchorTupleId: anchor }) {
-  if (anchor === lastHead.anchor && stream === lastHead.stream && start === lastHead.start) {
-    return lastHead.text;
+function sendEmit(source, details, needsIds) {
+  const { tuple, stream, task } = details;
+  if (tuple === undefined) throw new TypeError('emit needs {tuple: [...]}');
+  const fromSpout = source instanceof Spout;
+  const link = fromSpout ? details.id : details.anchorTupleId;
+  let at = task ? TOO_FAR : writeBytes(filled, needsIds ? PLAIN_EMIT : QUIET_EMIT);
+  if (stream !== undefined) at = writeScalar(writeBytes(at, STREAM), stream);
+  if (fromSpout) {
+    if (link !== undefined) at = writeScalar(writeBytes(at, ID), link);
+  } else {
+    at = writeBytes(at, ANCHORS);
+    at = writeBytes(link ? writeScalar(at, link) : at, END_OF_LIST);
   }
-  const many = Array.isArray(anchor);
-  const anchors = many ? encode(anchor) : anchor ? `[${encode(anchor)}]` : '[]';
-  const text = `${start}${field('stream', stream)}"anchors":${anchors},"tuple":`;
-  if (!many) lastHead = { start, stream, anchor, text };
-  return text;
-}
-
-function sendEmit(source, start, details) {
-  const values = JSON.stringify(details.tuple);
-  if (values === undefined) throw new TypeError('emit needs {tuple: [...]}');
-  const head = source instanceof Spout
-    ? `${start}${field('stream', details.stream)}${field('id', details.id)}"tuple":`
-    : boltHead(start, details);
-  put(head, values, '}\nend\n');
+  if (!commit(writeBytes(writeList(writeBytes(at, TUPLE), tuple), END_OF_FRAME))) {
+    send({
+      command: 'emit',
+      need_task_ids: needsIds ? undefined : false,
+      stream,
+      task: task || undefined,
+      anchors: fromSpout ? undefined : [].concat(link || []),
+      id: fromSpout ? link : undefined,
+      tuple,
+    });
+  }
   emitted++;
 }
 
@@ -414,7 +477,7 @@ Storm.prototype.cleanup = function (done) {
 Storm.prototype.emit = function (details, onTaskIds) {
   if (details.task) throw new Error('emit takes no task: use emitDirect');
   const kind = callbackKind(onTaskIds);
-  sendEmit(this, kind === USES_IDS ? PLAIN_EMIT : QUIET_EMIT, details);
+  sendEmit(this, details, kind === USES_IDS);
   if (kind === EMPTY) return;
   callbacks.push(onTaskIds);
   callbackNeedsIds.push(kind === USES_IDS);
@@ -425,7 +488,7 @@ Storm.prototype.emit = function (details, onTaskIds) {
 /** Emits to details.task alone. */
 Storm.prototype.emitDirect = function (details) {
   if (!details.task) throw new Error('emitDirect needs a task');
-  sendEmit(this, PLAIN_EMIT + field('task', details.task), details);
+  sendEmit(this, details, true);
 };
 
 /** Sends any frame. */
@@ -438,7 +501,7 @@ Storm.prototype.sendMsgToParent = function (msg) {
 };
 
 Storm.prototype.sync = function () {
-  put('{"command":"sync"}\nend\n', '', '');
+  sendText('{"command":"sync"}');
 };
 
 /** Reports an error. It neither fails a tuple nor stops the component. */
@@ -512,7 +575,8 @@ Object.setPrototypeOf(BasicBolt.prototype, Storm.prototype);
 BasicBolt.prototype.process = function (tuple, done) {};
 
 BasicBolt.prototype.ack = function (tup) {
-  put('{"command":"ack","id":', JSON.stringify(tup.id), '}\nend\n');
+  const end = writeBytes(writeScalar(writeBytes(filled, ACK), tup.id), END_OF_FRAME);
+  if (!commit(end)) send({ command: 'ack', id: tup.id });
 };
 
 BasicBolt.prototype.fail = function (tup, error) {
@@ -708,7 +772,7 @@ function onExit(status) {
   if (status === 0 && component instanceof Spout && cleanupHook()) close(0);
   closing = true;
   if (early === null) flush();
-  else for (const frame of early.splice(0)) print(frame.replace(END, '\n'));
+  else for (const frame of early.splice(0)) print(`${frame}\n`);
 }
 
 if (startedByHost()) claimStdout();

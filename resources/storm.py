@@ -259,7 +259,9 @@ def _started_by_host() -> bool:
 
 # Reading. A thread that needs a frame reads for all, unless another already does.
 
-_inbox: deque[Any] = deque()
+_MAX_SENDERS = 16  # each costs _queue_tuples a pass over the text
+_inbox: deque[Any] = deque()  # frames, or once _in_bolt_loop their Tuples
+_in_bolt_loop = False
 _replies: deque[list[int]] = deque()  # task ids that no emit waits for
 _askers: deque[deque[list[int]]] = deque()  # where each reply still to come goes
 _partial = bytearray()
@@ -309,15 +311,57 @@ def _receive() -> None:
         return
     text = _partial[:end].decode()
     del _partial[: end + 5]
-    frames = _parse(text)
-    if list not in map(type, frames):
-        _inbox.extend(frames)
+    if _in_bolt_loop and not _askers and _queue_tuples(text):
         return
-    for frame in frames:
+    for frame in _parse(text):
         if type(frame) is list:
             (_askers.popleft() if _askers else _replies).append(frame)
         else:
-            _inbox.append(frame)
+            _inbox.append(_as_tuple(frame) if _in_bolt_loop else frame)
+
+
+def _queue_tuples(text: str) -> bool:
+    """Queue a run of tuple frames without making a dict of each, if it can be done.
+
+    Frames from one sender share all between their id and their values. With that
+    replaced by a number, the run is one flat array. A replacement inside a value,
+    or any other frame, makes the array invalid: it is never misread.
+    """
+    if len(text) < 1024 or text[:6] != '{"id":' or json_decode is not _own_json_decode:
+        return False
+    flat = "[" + text[6:-1].replace('}\nend\n{"id":', ",") + "]"
+    senders: list[tuple[str, str, int]] = []
+    start = flat.find(',"comp":')
+    try:
+        while start >= 0 and len(senders) < _MAX_SENDERS:
+            shared = flat[start : flat.index(',"tuple":', start) + 9]
+            sender = _scan("{" + shared[1:] + "0}", 0)[0]
+            flat = flat.replace(shared, f",{len(senders)},")
+            senders.append((sender["comp"], sender["stream"], sender["task"]))
+            start = flat.find(',"comp":', start)
+        items = iter(_scan(flat, 0)[0])
+    except Exception:
+        return False
+    for id, number, values in zip(items, items, items):
+        component, stream, task = senders[number]
+        _inbox.append(Tuple(id, component, stream, task, values))
+    return True
+
+
+def _as_tuple(msg: dict[str, Any]) -> Tuple:
+    if msg.get("command") == "cleanup":
+        return _CLEANUP
+    return Tuple(msg["id"], msg["comp"], msg["stream"], msg["task"], msg["tuple"])
+
+
+def _as_frame(item: Any) -> Any:
+    """Undo _as_tuple, for a bolt that reads frames from inside the run loop."""
+    if item is _CLEANUP:
+        return {"command": "cleanup"}
+    if not isinstance(item, Tuple):
+        return item
+    fields = item.id, item.component, item.stream, item.task, item.values
+    return dict(zip(("id", "comp", "stream", "task", "tuple"), fields))
 
 
 def _parse(text: str) -> list[Any]:
@@ -435,13 +479,18 @@ def _statement(ops: list[Instruction]) -> list[tuple[Instruction, int]]:
     height = 1 - dis.stack_effect(call.opcode, call.arg)
     before = {call.offset: height}
     steps = []
+    in_loop = False
     for op in reversed(ops):
         jumps = op.opcode in dis.hasjrel or op.opcode in dis.hasjabs
         taken = jumps and op.argval in before
+        if (jumps and not taken) or (
+            in_loop and not (taken and op.opname == "FOR_ITER")
+        ):
+            in_loop = True  # a comprehension's body stays above its iterator
+            continue
+        in_loop = False
         if taken:
             height = before[op.argval]
-        elif jumps:
-            raise ValueError("a loop, or a jump out of the statement")
         steps.append((op, height))
         if op.opname not in ("EXTENDED_ARG", "NOP"):
             height -= dis.stack_effect(op.opcode, op.arg, jump=taken)
@@ -455,6 +504,7 @@ def _statement(ops: list[Instruction]) -> list[tuple[Instruction, int]]:
 
 # The functions that scripts call
 
+_QUIET = '{"command":"emit","need_task_ids":false,'
 _NO_IDS: list[int] = []
 _anchored: tuple[Tuple | None, str] = (None, "")  # an anchor, and its emits' head
 _emitted = 0
@@ -483,12 +533,13 @@ def emit(
             values = "".join(_pieces(tup, 0))
         except (TypeError, RecursionError):
             values = ""
-        values = values or json_encode(tup)
+        if not values:
+            values = json_encode(tup)
 
     try:
         caller = _getframe(1)
     except ValueError:  # emit is a thread's own function
-        caller = _getframe(0)
+        return _emit_and_wait(values, stream, anchors, directTask, id)
     if directTask is not None or (
         _dotted_sites.get(caller.f_lasti) is not caller.f_code
         and not (
@@ -497,7 +548,6 @@ def emit(
         )
         and not _discards_result(caller)
     ):
-        del caller
         return _emit_and_wait(values, stream, anchors, directTask, id)
 
     # No call stands between reading ANCHOR_TUPLE and the append, so another
@@ -506,19 +556,18 @@ def emit(
     anchor, head = _anchored
     if anchor is ANCHOR_TUPLE and head:
         _frames.append(f'{head}{route}"tuple":{values}}}\nend\n')
-    else:
-        if MODE is Spout:
-            _emitted += 1
-            if id is None:
-                id = anchors
-            link = f'"id":{id},' if type(id) is int else _id_field(id)
-        elif MODE is Bolt:
-            link = _anchors_field(anchors)
+    elif MODE is Spout:
+        _emitted += 1
+        if type(id) is int:
+            _frames.append(f'{_QUIET}{route}"id":{id},"tuple":{values}}}\nend\n')
         else:
-            raise RuntimeError(_NOT_RUNNING)
-        _frames.append(
-            f'{{"command":"emit","need_task_ids":false,{route}{link}"tuple":{values}}}\nend\n'
-        )
+            link = _id_field(anchors if id is None else id)
+            _frames.append(f'{_QUIET}{route}{link}"tuple":{values}}}\nend\n')
+    elif MODE is Bolt:
+        link = _anchors_field(anchors)
+        _frames.append(f'{_QUIET}{route}{link}"tuple":{values}}}\nend\n')
+    else:
+        raise RuntimeError(_NOT_RUNNING)
     if not _armed:
         _arm()
     return _NO_IDS
@@ -533,16 +582,21 @@ def _encode_name(name: Any) -> str:
 
 
 def _id_field(id: Any) -> str:
-    return "" if id is None else f'"id":{_encode_name(id)},'
+    if type(id) is str:
+        return f'"id":{_quote(id)},'
+    return "" if id is None else f'"id":{_encode(id)},'
 
 
 def _anchors_field(anchors: Iterable[Tuple] | None) -> str:
-    anchor = ANCHOR_TUPLE
-    if anchor is not None:
-        return f'"anchors":[{_encode_name(anchor.id)}],'
-    if anchors is None:
-        return '"anchors":[],'
-    return f'"anchors":{_encode([each.id for each in anchors])},'
+    anchor: Any = ANCHOR_TUPLE
+    if anchor is None:
+        if anchors is None:
+            return '"anchors":[],'
+        if type(anchors) is not list or len(anchors) != 1:
+            return f'"anchors":{_encode([each.id for each in anchors])},'
+        anchor = anchors[0]
+    id = anchor.id
+    return f'"anchors":[{_quote(id) if type(id) is str else _encode(id)}],'
 
 
 def _link(anchors: Any, id: Any) -> str:
@@ -725,7 +779,7 @@ def readMsg() -> Any:
     """Return the next frame of either kind."""
     if not (_replies or _inbox):
         _wait(_replies, _inbox)
-    return (_replies or _inbox).popleft()
+    return _as_frame((_replies or _inbox).popleft())
 
 
 def readTaskIds() -> list[int]:
@@ -739,13 +793,12 @@ def readCommand() -> Any:
     """Return the next frame that is not a list of task ids."""
     if not (pending_commands or _inbox):
         _wait(_inbox)
-    return (pending_commands or _inbox).popleft()
+    return _as_frame((pending_commands or _inbox).popleft())
 
 
 def readTuple() -> Tuple:
     """Return a bolt's next input, which may be a heartbeat."""
-    msg = readCommand()
-    return Tuple(msg["id"], msg["comp"], msg["stream"], msg["task"], msg["tuple"])
+    return _as_tuple(readCommand())
 
 
 class Tuple:
@@ -771,18 +824,23 @@ class Tuple:
         return self.task == -1 and self.stream == "__tick"
 
 
+_CLEANUP = Tuple("", "__system", "__cleanup", -1, [])
+
+
 # Components
 
 
 class _Component:
-    def initialize(self, conf: dict[str, Any], context: dict[str, Any]) -> None:
-        """Prepare. It is called once, after the handshake."""
-
     def cleanup(self) -> None:
         """Finish. It is called once, at an orderly end; its prints are results."""
 
 
-class Bolt(_Component):
+class _BoltBase(_Component):
+    def initialize(self, stormconf: dict[str, Any], context: dict[str, Any]) -> None:
+        """Prepare. It is called once, after the handshake."""
+
+
+class Bolt(_BoltBase):
     """A bolt that anchors and acks by hand."""
 
     def process(self, tuple: Tuple) -> None:
@@ -793,7 +851,7 @@ class Bolt(_Component):
         _run(self, Bolt, _bolt_loop)
 
 
-class BasicBolt(_Component):
+class BasicBolt(_BoltBase):
     """A bolt whose emits are anchored to its input, which is then acked."""
 
     def process(self, tuple: Tuple) -> None:
@@ -806,6 +864,9 @@ class BasicBolt(_Component):
 
 class Spout(_Component):
     """A source of tuples."""
+
+    def initialize(self, conf: dict[str, Any], context: dict[str, Any]) -> None:
+        """Prepare. It is called once, after the handshake."""
 
     def activate(self) -> None:
         """Start emitting."""
@@ -831,31 +892,40 @@ class Spout(_Component):
         _run(self, Spout, _spout_loop)
 
 
+def _next_input() -> Tuple:
+    """Wait for a bolt's next input."""
+    if not (pending_commands or _inbox):
+        _wait(_inbox)
+    tup: Tuple = (
+        _as_tuple(pending_commands.popleft()) if pending_commands else _inbox.popleft()
+    )
+    return tup
+
+
 def _bolt_loop(bolt: Bolt) -> None:
     while True:
-        msg = (pending_commands or _inbox).popleft() if _inbox else readCommand()
-        if "tuple" not in msg:
-            return  # the only other frame is `cleanup`
-        task = msg["task"]
-        if task == -1 and msg["stream"] == "__heartbeat":
-            _answer_heartbeat()
-        else:
-            bolt.process(Tuple(msg["id"], msg["comp"], msg["stream"], task, msg["tuple"]))
+        tup = _inbox.popleft() if _inbox and not pending_commands else _next_input()
+        if tup.task == -1:
+            if tup is _CLEANUP:
+                return
+            if tup.is_heartbeat_tuple():
+                _answer_heartbeat()
+                continue
+        bolt.process(tup)
 
 
 def _basic_bolt_loop(bolt: BasicBolt) -> None:
     global ANCHOR_TUPLE, _anchored
     while True:
-        msg = (pending_commands or _inbox).popleft() if _inbox else readCommand()
-        if "tuple" not in msg:
-            return
-        task = msg["task"]
-        if task == -1 and msg["stream"] == "__heartbeat":
-            _answer_heartbeat()
-            continue
-        tup = Tuple(msg["id"], msg["comp"], msg["stream"], task, msg["tuple"])
+        tup = _inbox.popleft() if _inbox and not pending_commands else _next_input()
+        if tup.task == -1:
+            if tup is _CLEANUP:
+                return
+            if tup.is_heartbeat_tuple():
+                _answer_heartbeat()
+                continue
         id = _quote(tup.id)
-        _anchored = tup, f'{{"command":"emit","need_task_ids":false,"anchors":[{id}],'
+        _anchored = tup, f'{_QUIET}"anchors":[{id}],'
         ANCHOR_TUPLE = tup
         try:
             bolt.process(tup)
@@ -916,36 +986,44 @@ def _next(spout: Spout, count: int) -> None:
 
 
 def _run(component: Any, mode: type, loop: Callable[[Any], None]) -> None:
-    global MODE, _extended
+    global MODE, _extended, _in_bolt_loop, _closing
     MODE = mode
     _claim_stdout()
     setup = readMsg()
     _extended = "stormhost" in setup
+    _in_bolt_loop = mode is Bolt
+    if _in_bolt_loop:  # a host that does not wait for the pid may have sent more
+        _inbox.extend([_as_tuple(_inbox.popleft()) for _ in range(len(_inbox))])
     hook = _cleanup_hook(component)
     if hook or mode is Spout:  # a bolt's unsent frames are of tuples it never acked
         _catch_sigterm()
+    due = None  # the hook, once there is something to clean up
     try:
-        accept = {"stormhost": {"cleanup": bool(hook)}} if _extended else {}
-        _send_pid(setup["pidDir"], accept)
-        component.initialize(setup["conf"], setup["context"])
-        loop(component)
-    except _HostGone:
-        pass
+        try:
+            accept = {"stormhost": {"cleanup": bool(hook)}} if _extended else {}
+            _send_pid(setup["pidDir"], accept)
+            component.initialize(setup["conf"], setup["context"])
+            due = hook
+            loop(component)
+        except _HostGone:
+            pass
+        _closing = True  # SIGTERM often comes with EOF
     except _Terminated:
-        _close(hook)
+        _close(due)
         if _has_other_threads():  # they would keep the process alive
             _flush_and_exit(0)
         raise
     except SystemExit as end:
-        if hook and mode is Spout and not end.code:
-            _close(hook)
+        if due and mode is Spout and not end.code:
+            _close(due)
         raise
     except Exception:
+        _release_sigterm()
         _report_exception()
         return
     finally:
         _flush()
-    _close(hook)
+    _close(due)
 
 
 def _cleanup_hook(component: Any) -> Callable[[], object] | None:

@@ -17,13 +17,12 @@ module Storm
     FLUSH_SECONDS = 0.002 # how long a frame waits for company
     BUFFER_BYTES = 1 << 16
 
-    @frames = []
-    @size = 0
+    @buffer = +""
     @armed = true # while true, a flush is still to come; the pid's is the first
     @greeted = @closing = @at_once = false
     @lock = Mutex.new
     @alarm = Queue.new
-    @pipe = @timer = nil
+    @pipe = @timer = @own_formats = nil
     @json = JSON::State.new(ascii_only: true, allow_nan: true, max_nesting: 1010)
 
     class << self
@@ -31,17 +30,15 @@ module Storm
       attr_accessor :closing
 
       def encode(value)
-        return value.to_json if defined?(::ActiveSupport::JSON) # it has its own formats
-
-        @json.generate(value)
+        @own_formats ? value.to_json : @json.generate(value)
       rescue StandardError
         @json.depth = 0
         raise
       end
 
       def put(frame)
-        @frames << frame
-        if (@size += frame.bytesize) > BUFFER_BYTES then flush
+        @buffer << frame
+        if @buffer.bytesize > BUFFER_BYTES then flush
         elsif !@armed then arm
         end
         nil
@@ -55,7 +52,8 @@ module Storm
       def greet(msg)
         return message(msg) if @greeted
 
-        @frames.unshift("#{encode(msg)}\nend\n")
+        @buffer.prepend("#{encode(msg)}\nend\n")
+        @own_formats = defined?(::ActiveSupport::JSON) # its to_json must be asked
         @greeted = true
         @armed = false
         flush
@@ -66,11 +64,15 @@ module Storm
         return unless @greeted
 
         @lock.synchronize do
-          @size = 0
-          next if @frames.empty?
+          next if @buffer.empty?
 
           claim_stdout
-          Thread.handle_interrupt(Object => :never) { @pipe.write(@frames.shift(@frames.size).join) }
+          Thread.handle_interrupt(Object => :never) do
+            frames = @buffer
+            @buffer = +""
+            @pipe.write(frames)
+            frames.clear
+          end
         end
       rescue Errno::EPIPE
         raise HostGone, "the host no longer reads stdout" unless @closing
@@ -89,7 +91,7 @@ module Storm
 
       # Leaves the buffer to the parent.
       def after_fork
-        @frames.clear
+        @buffer.clear
         @owner = Process.pid
         stop_batching
       end
@@ -214,7 +216,7 @@ module Storm
       end
 
       def read_chunk
-        STDIN.readpartial(1 << 16)
+        STDIN.readpartial(1 << 13) # tuples that wait long reach the old generation of the heap
       rescue EOFError
         raise HostGone, "end of file reached"
       end
@@ -240,23 +242,21 @@ module Storm
     @files = Hash.new { |files, path| files[path] = analyse(path) }.compare_by_identity
 
     class << self
-      # True if the method that calls this, named callee, returns to no purpose.
-      def discarded?(callee)
-        stack = caller_locations(2, 3)
-        verdict = follow(stack, callee)
-        verdict.nil? ? follow(caller_locations(2, 12), callee) : verdict
+      # True if the caller of the emit that calls this has no use for its result.
+      def discarded?
+        verdict = follow(caller_locations(2, 3))
+        verdict.nil? ? follow(caller_locations(2, 12)) : verdict
       end
 
       private
 
       # Follows a returned value up the stack. Returns nil if that is too short.
-      def follow(stack, callee)
+      def follow(stack)
+        callee = "emit"
         depth = 0
         while (frame = stack[depth])
           path = frame.path
-          return true if path == __FILE__ # a hook's result
-
-          calls = @files[path][frame.lineno] or return false
+          calls = @files[path][frame.lineno] or return path == __FILE__ # a hook's result
           fate, label = calls[callee]
           return false unless label == frame.base_label
           return true if fate == :dropped
@@ -268,11 +268,9 @@ module Storm
         end
       end
 
-      # True if only loops written in C stand between a block and its owner. A
-      # frame of C code has the place of its caller.
+      # True if only Ruby's own loops stand between a block and its owner. A frame
+      # of C code has the place of its caller.
       def native_loop?(stack, depth, owner)
-        return false if LOOPS[owner]
-
         while (outer = stack[depth + 1])
           frame = stack[depth]
           return false unless LOOPS[frame.base_label]
@@ -287,7 +285,7 @@ module Storm
       # Returns {line => {callee => [fate of its result, name of the method around it]}}.
       def analyse(path)
         @files.clear if @files.size > 4096
-        return {} unless File.mtime(path) <= LOADED_AT
+        return {} if path == __FILE__ || File.mtime(path) > LOADED_AT
 
         lines = {}
         scan(compile(path), nil, nil, lines)
@@ -307,7 +305,7 @@ module Storm
       def scan(iseq, owner, passed_to, lines)
         type, handlers, body = iseq.values_at(9, 12, 13)
         owner = type == :top ? "<main>" : iseq[5] if %i[top method class].include?(type)
-        last = type == :method ? :returned : (:looped if type == :block && LOOPS[passed_to])
+        last = type == :method ? :returned : (:looped if type == :block && LOOPS[passed_to] && !LOOPS[owner])
         line = nil
         body.each_with_index do |op, index|
           line = op if op.is_a?(Integer)
@@ -354,15 +352,13 @@ module Storm
     end
   end
 
-  # Builds the frames of emits.
+  # Builds the frames of emits and acks.
   module Emits
-    QUIET = '{"command":"emit","need_task_ids":false,'
-    PLAIN = '{"command":"emit",'
     NO_ARGS = {}.freeze
     NO_IDS = [].freeze
 
     @count = 0
-    @last_id = [nil, "null"]
+    @last_anchor = [nil, "null", '"anchors":[null],'] # an id, its JSON and its field
 
     class << self
       attr_reader :count
@@ -370,40 +366,46 @@ module Storm
       # Emits in the given mode. Returns the task ids if they are wanted.
       def deliver(mode, tup, args, wanted)
         values = Writer.encode(tup)
-        link = mode == "bolt" ? anchors(args) : message_id(mode, args)
+        link = mode == "bolt" ? anchors(args[:anchors] || args[:anchor]) : message_id(mode, args[:id])
         stream = args[:stream]
         link = "\"stream\":#{Writer.encode(stream)},#{link}" if stream
-        task = args[:direct_task]
-        return Writer.put("#{PLAIN}\"task\":#{Writer.encode(task)},#{link}\"tuple\":#{values}}\nend\n") if task
-        return Writer.put("#{QUIET}#{link}\"tuple\":#{values}}\nend\n") || NO_IDS unless wanted
-
-        reply = []
-        Reader.ask("#{PLAIN}#{link}\"tuple\":#{values}}\nend\n", reply)
-        Reader.take(reply)
+        if (task = args[:direct_task])
+          Writer.put("{\"command\":\"emit\",\"task\":#{Writer.encode(task)},#{link}\"tuple\":#{values}}\nend\n")
+        elsif wanted
+          Reader.ask("{\"command\":\"emit\",#{link}\"tuple\":#{values}}\nend\n", reply = [])
+          Reader.take(reply)
+        else
+          Writer.put("{\"command\":\"emit\",\"need_task_ids\":false,#{link}\"tuple\":#{values}}\nend\n")
+          NO_IDS
+        end
       end
 
-      # An input's id is encoded once, for its emits and its ack.
-      def input_id(id)
-        last = @last_id
-        last = @last_id = [id, Writer.encode(id)] unless last[0].equal?(id)
-        last[1]
+      def ack(id)
+        last = @last_anchor
+        Writer.put("{\"command\":\"ack\",\"id\":#{last[0].equal?(id) ? last[1] : Writer.encode(id)}}\nend\n")
       end
 
       private
 
-      def anchors(args)
-        anchors = args[:anchors] || args[:anchor] or return '"anchors":[],'
+      def anchors(anchors)
+        return '"anchors":[],' unless anchors
+
+        anchors = anchors[0] if anchors.is_a?(Array) && anchors.size == 1
         return "\"anchors\":#{Writer.encode(anchors.map(&:id))}," if anchors.is_a?(Enumerable)
 
-        "\"anchors\":[#{input_id(anchors.id)}],"
+        id = anchors.id
+        last = @last_anchor
+        return last[2] if last[0].equal?(id)
+
+        json = Writer.encode(id)
+        (@last_anchor = [id, json, "\"anchors\":[#{json}],"])[2]
       end
 
-      def message_id(mode, args)
+      def message_id(mode, id)
         raise "emit needs a running spout or bolt: call its run first" unless mode == "spout"
 
         @count += 1
-        id = args[:id] or return ""
-        "\"id\":#{id.is_a?(Integer) ? id : Writer.encode(id)},"
+        id ? "\"id\":#{id.is_a?(Integer) ? id : Writer.encode(id)}," : ""
       end
     end
   end
@@ -421,7 +423,7 @@ module Storm
     # It waits for the host only if the caller may use the result; with
     # need_task_ids: false it never does, and does not look at its caller.
     def emit(tup, args = Emits::NO_ARGS)
-      wanted = args[:need_task_ids] != false && !(__callee__ == :emit && CallSites.discarded?("emit"))
+      wanted = args[:need_task_ids] != false && !(__callee__ == :emit && CallSites.discarded?)
       Emits.deliver(Protocol.mode, tup, args, wanted)
     end
 
@@ -434,7 +436,7 @@ module Storm
     end
 
     def ack(tup)
-      Writer.put("{\"command\":\"ack\",\"id\":#{Emits.input_id(tup.id)}}\nend\n")
+      Emits.ack(tup.id)
     end
 
     def fail(tup)
@@ -577,6 +579,7 @@ module Storm
     SYNC = "{\"command\":\"sync\"}\nend\n"
 
     @extended = @finished = false
+    @hook = @sigterm = nil
 
     class << self
       def run(component, mode, &prepare)
@@ -584,7 +587,6 @@ module Storm
         Writer.claim_stdout
         setup = Reader.take(Reader::INBOX)
         @extended = setup.key?("stormhost")
-        @hook = cleanup_hook(component)
         close if serve(component, setup, &prepare)
       end
 
@@ -608,12 +610,17 @@ module Storm
       # Returns true at an orderly end. As in Apache's file, an exception is raised
       # again only if it comes from the preparation.
       def serve(component, setup)
-        send_pid(setup["pidDir"], @extended ? { stormhost: { cleanup: !@hook.nil? } } : {})
-        yield setup["conf"], setup["context"]
-        prepared = true
-        Protocol.mode == "bolt" ? serve_bolt(component) : serve_spout(component)
-        true
-      rescue HostGone
+        begin
+          hook = cleanup_hook(component)
+          send_pid(setup["pidDir"], @extended ? { stormhost: { cleanup: !hook.nil? } } : {})
+          yield setup["conf"], setup["context"]
+          prepared = true
+          @hook = hook
+          Protocol.mode == "bolt" ? serve_bolt(component) : serve_spout(component)
+        rescue HostGone
+          nil
+        end
+        hold_sigterm
         true
       rescue SystemExit => e
         close if @hook && e.success? && Protocol.mode == "spout"
@@ -690,21 +697,23 @@ module Storm
 
       def close
         Writer.closing = true
-        without_sigterm { @extended ? forward_output { @hook.call } : @hook.call } if @hook
+        hold_sigterm
+        @extended && @hook ? forward_output { @hook.call } : @hook&.call
         Writer.message(command: "closed") if @extended
         Writer.flush
       rescue StandardError, ScriptError, SystemStackError => e
         report(e)
         exit 1
+      ensure
+        trap("TERM", @sigterm)
       end
 
-      # A host may close stdin and send SIGTERM at once.
-      def without_sigterm
-        previous = trap("TERM") {}
-        trap("TERM", previous) unless previous == "DEFAULT"
-        yield
-      ensure
-        trap("TERM", previous) if previous == "DEFAULT"
+      # SIGTERM often comes with EOF, and must not interrupt the cleanup hook.
+      def hold_sigterm
+        return if @sigterm
+
+        @sigterm = trap("TERM") {}
+        trap("TERM", @sigterm) unless @sigterm == "DEFAULT"
       end
 
       # Sends what the block writes to descriptor 1 as `output` frames.
