@@ -24,6 +24,9 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newInitCommand(),
+		newAdapterCommand(),
+		newCompletionCommand(),
 		newVersionCommand(),
 	)
 	return root
