@@ -1,0 +1,98 @@
+package driver_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/stormhost/stormhost/internal/driver"
+	"github.com/stormhost/stormhost/internal/testenv"
+	"github.com/stormhost/stormhost/multilang"
+	"github.com/stormhost/stormhost/shell"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func startBolt(t *testing.T, opts driver.Options) *driver.Driver {
+	t.Helper()
+	cmd := shell.Command(testenv.Python(t), "testdata/bolt.py")
+	cmd.Env = map[string]string{"PYTHONPATH": testenv.ApacheAdapters(t)}
+	d, err := driver.Start(t.Context(), cmd, opts)
+	require.NoError(t, err)
+	t.Cleanup(d.Close)
+	return d
+}
+
+func send(d *driver.Driver, values string) string {
+	return d.Tuple(driver.Source{}, multilang.Value(values))
+}
+
+func emitted(d *driver.Driver) (tuples []string) {
+	for _, m := range driver.Messages(d.Take(), multilang.Emit) {
+		tuples = append(tuples, string(m.Tuple))
+	}
+	return tuples
+}
+
+func TestTaskIDsFollowTheOutputs(t *testing.T) {
+	d := startBolt(t, driver.Options{Outputs: map[string][]string{"default": {"value"}}})
+	require.NoError(t, d.AwaitFinish(send(d, `["ids","default"]`), send(d, `["ids","unheard"]`)))
+	require.Equal(t, []string{`["first"]`, `[[3]]`, `["first"]`, `[[]]`}, emitted(d))
+	require.Equal(t, "sink", d.Context().Tasks[3])
+}
+
+func TestOnlyKnownFieldsAreAnnounced(t *testing.T) {
+	d := startBolt(t, driver.Options{Inputs: []driver.Source{
+		{Component: "a", Stream: "s", Fields: []string{"action"}}, {Component: "b"},
+	}})
+	require.NoError(t, d.AwaitFinish(send(d, `["context"]`)))
+	require.Equal(t, []string{`[{"a": {"s": ["action"]}}, "a", "s"]`}, emitted(d))
+}
+
+func TestSettleSeesThroughASyncAfterAnError(t *testing.T) {
+	d := startBolt(t, driver.Options{})
+	held, failed, acked := send(d, `["hold"]`), send(d, `["raise"]`), send(d, `["ids","default"]`)
+	require.NoError(t, d.Settle())
+	require.Empty(t, d.Outcome(held))
+	require.Equal(t, multilang.Fail, d.Outcome(failed))
+	require.Equal(t, multilang.Ack, d.Outcome(acked))
+
+	next := send(d, `["plain"]`)
+	require.NoError(t, d.Settle())
+	require.Equal(t, multilang.Ack, d.Outcome(next), "a surplus sync answered the heartbeat")
+}
+
+func TestStrayTextIsRecordedApart(t *testing.T) {
+	d := startBolt(t, driver.Options{})
+	d.Take()
+	d.Drip = true
+	require.NoError(t, d.AwaitFinish(send(d, `["print"]`)))
+	require.Equal(t, `> {"id":"1","comp":"source","stream":"default","task":3,"tuple":["print"]}
+? debugging
+< {"command": "ack", "id": "1"}`, driver.Format(d.Take()))
+	require.NoError(t, d.Finish())
+}
+
+func TestAnExitBringsTheEvidence(t *testing.T) {
+	d := startBolt(t, driver.Options{})
+	err := d.AwaitFinish(send(d, `["exit"]`))
+	require.ErrorIs(t, err, driver.ErrExited)
+	require.ErrorContains(t, err, `waiting for an ack or fail of tuple "1": it ended with exit status 3`+"\n  error:    giving up")
+	require.ErrorContains(t, err, "stderr:   last words")
+}
+
+func TestEveryWaitEnds(t *testing.T) {
+	d := startBolt(t, driver.Options{})
+	d.Timeout = 20 * time.Millisecond
+	require.ErrorIs(t, d.AwaitFinish(send(d, `["hold"]`)), driver.ErrTimeout)
+
+	d.Timeout = time.Minute
+	require.ErrorIs(t, d.AwaitFinish(send(d, `["flood"]`)), driver.ErrFlood)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := driver.Start(ctx, shell.Command("sleep", "600"), driver.Options{})
+	require.ErrorIs(t, err, context.Canceled)
+}

@@ -1,0 +1,126 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stormhost/stormhost/multilang"
+	"github.com/stormhost/stormhost/topology"
+)
+
+// Tuple writes a tuple whose values are a JSON array, and returns its id.
+func (d *Driver) Tuple(from Source, values multilang.Value) (id string) {
+	from = from.or(d.source)
+	in := multilang.Input{Component: from.Component, Stream: from.Stream, Tuple: values, ID: d.newID()}
+	if tasks := d.tasks(from.Component); len(tasks) > 0 {
+		in.Task = tasks[0]
+	}
+	return d.send(in)
+}
+
+// Tick writes a tick tuple and returns its id. Its value is the config's tick
+// period, or else 1.
+func (d *Driver) Tick() (id string) {
+	period := topology.Config(d.handshake.Conf).Int(topology.KeyTickPeriod, 1)
+	return d.send(multilang.Tick(d.newID(), period))
+}
+
+// Heartbeat writes a heartbeat and returns its id. [Driver.AwaitSync] waits for the answer.
+func (d *Driver) Heartbeat() (id string) {
+	d.ledger.owed++
+	return d.send(multilang.Heartbeat(d.newID()))
+}
+
+// Command gives a spout a command and waits for its sync. The id is that of an
+// ack or fail, as the spout emitted it, and otherwise nil.
+func (d *Driver) Command(command multilang.Command, id multilang.Value) error {
+	d.ledger.owed, d.ledger.commanded = 1, true
+	d.send(multilang.Input{Command: command, ID: id})
+	return d.Await(fmt.Sprintf("its sync after %q", command), d.Synced)
+}
+
+// Cleanup runs the cleanup hook of a component that has accepted the extension.
+// What the hook prints arrives in output frames.
+func (d *Driver) Cleanup() error {
+	d.send(multilang.Input{Command: multilang.Cleanup})
+	return d.Await("the end of its cleanup", func() bool { return d.ledger.closed })
+}
+
+// Extension returns what the component said of itself in accepting the
+// extension, or nil if it did not.
+func (d *Driver) Extension() *multilang.Extension { return d.ledger.pid.Extension }
+
+// Outcome returns multilang.Ack or multilang.Fail, whichever came first for a
+// tuple, or "" while the bolt holds it.
+func (d *Driver) Outcome(id string) multilang.Command { return d.ledger.finished[id] }
+
+// Finished reports whether all of the tuples have been acked or failed.
+func (d *Driver) Finished(ids ...string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return d.Outcome(id) == "" })
+}
+
+// Synced reports whether every heartbeat or command has had its sync.
+func (d *Driver) Synced() bool { return d.ledger.owed == 0 }
+
+// AwaitFinish waits until each of the tuples is acked or failed.
+func (d *Driver) AwaitFinish(ids ...string) error {
+	what := "an ack or fail of each tuple"
+	if len(ids) == 1 {
+		what = fmt.Sprintf("an ack or fail of tuple %q", ids[0])
+	}
+	return d.Await(what, func() bool {
+		for len(ids) > 0 && d.Finished(ids[0]) {
+			ids = ids[1:]
+		}
+		return len(ids) == 0
+	})
+}
+
+// AwaitSync waits for the answers to all heartbeats so far.
+func (d *Driver) AwaitSync() error { return d.Await("its sync after a heartbeat", d.Synced) }
+
+// Settle waits until a bolt has done all that its input so far makes it do
+// without a timer or a thread of its own. It sends heartbeats until one is
+// answered with no task ids written behind it, since those may set off more.
+func (d *Driver) Settle() error {
+	deadline := time.Now().Add(d.Timeout)
+	for {
+		replies := d.ledger.replies
+		d.Heartbeat()
+		err := d.wait("its sync after a heartbeat", d.Timeout, time.Until(deadline), nil, d.Synced)
+		if err != nil || d.ledger.replies == replies {
+			return err
+		}
+	}
+}
+
+func (d *Driver) newID() multilang.Value {
+	d.ledger.nextID++
+	return strconv.AppendQuote(nil, strconv.FormatInt(d.ledger.nextID-1, 10))
+}
+
+func (d *Driver) send(in multilang.Input) (id string) {
+	d.write(in.Append(nil))
+	return in.ID.String()
+}
+
+const frameEnd = "\nend\n"
+
+func (d *Driver) write(frame []byte) {
+	json := strings.TrimSuffix(string(frame), frameEnd)
+	if d.Rewrite != nil {
+		json = d.Rewrite(json)
+	}
+	d.note(Frame{Sent: true, Text: json})
+	d.in.push(chunk{data: []byte(json + frameEnd), drip: d.Drip})
+}
+
+// Together makes all that steps writes reach the child in one write.
+func (d *Driver) Together(steps func()) {
+	d.in.hold(true)
+	defer d.in.hold(false)
+	steps()
+}
