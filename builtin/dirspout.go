@@ -1,0 +1,226 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/stormhost/stormhost/internal/text"
+	"github.com/stormhost/stormhost/topology"
+)
+
+// maxGrowing is how many incomplete files are read at once. Further ones wait,
+// but complete files pass them.
+const maxGrowing = 64
+
+// A dirSpout takes each file from queued through active to finish.
+type dirSpout struct {
+	reader
+	options *Dir
+	ctx     context.Context // ends when the run is killed
+	out     topology.Emitter
+	clock   scanClock
+
+	claimed  map[string]bool // paths that a scan must not queue
+	queue    []string
+	deferred []string // incomplete files for which there was no room
+	active   ring[*dirFile]
+
+	renamed, left int
+}
+
+// A dirFile is the id of each of its tuples.
+type dirFile struct {
+	*feed
+	path      string
+	pending   int  // tuples not yet acked
+	read      bool // to its end
+	abandoned bool // a line was lost, so the file must stay
+}
+
+func (s *dirSpout) Open(ctx context.Context, _ *topology.Info, out topology.Emitter) error {
+	s.ctx, s.out, s.claimed = ctx, out, map[string]bool{}
+	if err := s.options.check(); err != nil {
+		return err
+	}
+	err := s.clock.run(s.scan)
+	if !s.options.follows() {
+		out.Metric(topology.MetricProgressTotal, float64(len(s.queue)))
+	}
+	return err
+}
+
+func (s *dirSpout) scan() error {
+	s.options.walk(func(path string, err error) {
+		switch {
+		case s.claimed[path] || errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			s.leave(path, err)
+		default:
+			s.claimed[path] = true
+			s.queue = append(s.queue, path)
+		}
+	})
+	return nil
+}
+
+func (s *dirSpout) Next(ctx context.Context, out topology.Emitter) error {
+	if ok, err := s.ready(ctx); !ok || err != nil {
+		return err
+	}
+	for start := time.Now(); ; {
+		f, tuple, err := s.active.next()
+		switch {
+		case tuple != nil:
+			if err := s.emit(out, tuple, f); err != nil {
+				f.abandoned = true
+				return err
+			}
+			f.pending++
+			return nil
+		case err != nil:
+			s.ended(f, err)
+		case len(s.queue) > 0:
+			s.start(s.queue[0])
+			s.queue = s.queue[1:]
+		default:
+			return s.idle(ctx)
+		}
+		if time.Since(start) > patience {
+			return nil
+		}
+	}
+}
+
+// idle looks for more to do, once every file that was found has been tried.
+func (s *dirSpout) idle(ctx context.Context) error {
+	s.queue, s.deferred = s.deferred, nil
+	retries := len(s.queue)
+	if s.options.follows() {
+		if err := s.clock.run(s.scan); err != nil || len(s.queue) > retries {
+			return err
+		}
+	} else if retries == 0 && len(s.active.feeds) == 0 {
+		return io.EOF
+	}
+	return s.rest(ctx, patience)
+}
+
+func (s *dirSpout) start(path string) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		delete(s.claimed, path)
+		return
+	}
+	feed, err := s.open(path)
+	if err != nil {
+		s.leave(path, err)
+		return
+	}
+	feed.complete = func() bool { return feed.settled(s.options.settle()) }
+	if len(s.active.feeds) >= maxGrowing && !feed.complete() {
+		feed.close()
+		s.deferred = append(s.deferred, path)
+		return
+	}
+	s.active.current = len(s.active.feeds)
+	s.active.feeds = append(s.active.feeds, &dirFile{feed: feed, path: path})
+}
+
+// ended takes a file whose feed has ended with err.
+func (s *dirSpout) ended(f *dirFile, err error) {
+	f.close()
+	switch {
+	case f.abandoned:
+	case errors.Is(err, io.EOF):
+		f.read = true
+		s.finish(f)
+	case errors.Is(err, errTruncated):
+		s.again(f)
+	default:
+		f.abandoned = true
+		s.leave(f.path, err)
+	}
+}
+
+func (s *dirSpout) Ack(id any) error {
+	f := id.(*dirFile)
+	f.pending--
+	s.finish(f)
+	return nil
+}
+
+func (s *dirSpout) Abandon(id any, cause error) error {
+	if f := id.(*dirFile); !f.abandoned {
+		f.abandoned = true
+		s.leave(f.path, fmt.Errorf("a line kept failing, and there is no --dead-letters file to save it in: %w", cause))
+	}
+	return nil
+}
+
+// finish renames a file if nothing more is to come of it.
+func (s *dirSpout) finish(f *dirFile) {
+	if !f.read || f.pending > 0 || f.abandoned {
+		return
+	}
+	now, err := os.Stat(f.path)
+	if err == nil && !sameState(now, f.info) {
+		s.again(f)
+		return
+	}
+	if err == nil {
+		err = os.Rename(f.path, f.path+doneMark+strconv.FormatInt(time.Now().UnixMilli(), 10))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.leave(f.path, err)
+		return
+	}
+	delete(s.claimed, f.path)
+	if s.renamed++; !s.options.follows() {
+		s.out.Metric(topology.MetricProgressDone, float64(s.renamed+s.left))
+	}
+}
+
+// again queues a file that has changed in what was already read of it.
+func (s *dirSpout) again(f *dirFile) {
+	s.format.log.Warn("the file has changed since it was read; it will be read again from its start", "file", f.name)
+	s.queue = append(s.queue, f.path)
+}
+
+// leave gives up on a path for the rest of the run.
+func (s *dirSpout) leave(path string, cause error) {
+	s.claimed[path] = true
+	s.left++
+	s.format.log.Error(fmt.Sprintf("leaving %s as it is: %v", text.EscapeLine(path), cause))
+}
+
+// Close gives files whose lines are all acked the time to prove complete, which
+// spares the next run from reading them again.
+func (s *dirSpout) Close() error {
+	limit := time.Now().Add(min(s.options.settle(), defaultSettle) + patience)
+	for _, f := range s.active.feeds {
+		s.await(f, limit)
+		f.close()
+	}
+	if s.left > 0 {
+		return fmt.Errorf("%s under %s could not be finished; see the errors above", text.Count(s.left, "file"), s.options.root())
+	}
+	return nil
+}
+
+func (s *dirSpout) await(f *dirFile, limit time.Time) {
+	for f.pending == 0 && !f.abandoned {
+		tuple, err := f.next()
+		if errors.Is(err, io.EOF) {
+			s.ended(f, err)
+		}
+		if tuple != nil || err != nil || time.Now().After(limit) || f.hasWriter() || sleep(s.ctx, patience) != nil {
+			return
+		}
+	}
+}
