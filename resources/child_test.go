@@ -66,6 +66,7 @@ func scenario(t *testing.T, name, offer string, test func(*testing.T, *child), e
 	}
 	for _, ext := range extensions {
 		t.Run(ext, func(t *testing.T) {
+			t.Parallel()
 			testenv.Need(t, interpreters[ext])
 			test(t, start(t, offer, interpreters[ext], "testdata/scenarios."+ext, name))
 		})

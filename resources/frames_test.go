@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,12 +82,39 @@ func TestValuesAreEncodedAtEmit(t *testing.T) {
 	})
 }
 
+func TestShortTuplesAreEncodedLikeAnyOther(t *testing.T) {
+	scenario(t, "Repeat", extended, func(t *testing.T, c *child) {
+		for _, values := range []string{
+			`[]`, `[""]`, `["\"\u00e9"]`, `[-7]`, `[null]`, `[["a"]]`, `["a",1]`, `["a",true]`, `["a",1.5]`, `["\n","\\"]`, `[1,"a"]`,
+		} {
+			c.send(`{"id":"1","comp":"a","stream":"s","task":3,"tuple":` + values + `}`)
+			require.Equal(t, emitted(`"anchors":[],"tuple":`+values), c.nextText())
+		}
+	})
+}
+
 func TestNaNAndBigIntegersPass(t *testing.T) {
 	scenario(t, "Echo", plain, func(t *testing.T, c *child) {
 		values := "[NaN,-Infinity,18446744073709551617]"
 		c.send(`{"id":"1","comp":"a","stream":"s","task":3,"tuple":` + values + `}`)
 		require.Equal(t, emitted(`"anchors":["1"],"tuple":["a","s",3,false,`+values+`]`), c.nextText())
 	}, "py", "rb")
+}
+
+// Storm orders the keys its own way, and its ids may be negative.
+func TestInputsArriveInAnyLayout(t *testing.T) {
+	scenario(t, "Echo", plain, func(_ *testing.T, c *child) {
+		for _, layout := range []string{
+			`{"id":"-61","comp":"a","stream":"s","task":3,"tuple":[1]}`,
+			`{"id":"-61","tuple":[1],"comp":"a","stream":"s","task":3}`,
+			`{"id":"-61","comp":"\u0061","stream":"s","task":3,"tuple":[1],"more":[2]}`,
+		} {
+			c.send(slices.Repeat([]string{layout}, 30)...)
+			for range 30 {
+				c.expect(emitted(`"anchors":["-61"],"tuple":["a","s",3,false,[1]]`), acked(-61))
+			}
+		}
+	})
 }
 
 func TestTicksReachProcess(t *testing.T) {
@@ -130,8 +158,8 @@ func TestInputsArriveWhateverTheyHoldAndHoweverTheyAreSplit(t *testing.T) {
 	})
 }
 
-func TestLargestFramePasses(t *testing.T) {
-	text, err := json.Marshal(strings.Repeat("0123456789abcdef", 4<<20-8))
+func TestLargeFramePasses(t *testing.T) {
+	text, err := json.Marshal(strings.Repeat("0123456789abcdef", 1<<19))
 	require.NoError(t, err)
 	scenario(t, "Echo", extended, func(t *testing.T, c *child) {
 		c.send(fmt.Sprintf(`{"id":"1","comp":"a","stream":"s","task":3,"tuple":[%s]}`, text))

@@ -70,6 +70,15 @@ func TestFailedCleanupIsAnError(t *testing.T) {
 	})
 }
 
+func TestCleanupThatNeedsAnArgumentIsAHelper(t *testing.T) {
+	scenario(t, "Helper", extended, func(t *testing.T, c *child) {
+		require.False(t, c.pid.Stormhost.Cleanup)
+		c.send(cleanup)
+		c.expect(closed)
+		require.Zero(t, c.exit())
+	})
+}
+
 func TestHeartbeatSaysWhetherOnlyInputCanWakeTheBolt(t *testing.T) {
 	scenario(t, "Busy", extended, func(t *testing.T, c *child) {
 		require.False(t, c.pid.Stormhost.Cleanup)

@@ -58,6 +58,7 @@ func TestLookup(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.ext+"/"+test.name, func(t *testing.T) {
+			t.Parallel()
 			program := interpreters[test.ext]
 			testenv.Need(t, program)
 			dir := t.TempDir()
@@ -91,12 +92,47 @@ func TestAdapterWorksAloneBesideAScript(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), interpreters[ext], "main."+ext, "Echo")
 			cmd.Dir, cmd.Env = dir, testenv.Environ()
 			cmd.Stdin = strings.NewReader(framed(`{"pidDir":".","conf":{},"context":{}}`, input(1)))
-			out, err := cmd.Output()
+			frames, err := os.Create(filepath.Join(dir, "frames"))
+			require.NoError(t, err)
+			defer frames.Close()
+			var log strings.Builder
+			cmd.Stdout, cmd.Stderr = frames, &log // a file and a pipe, as in `bolt <in >out | less`
 
+			require.NoError(t, cmd.Run(), &log)
+			out, err := os.ReadFile(frames.Name())
 			require.NoError(t, err)
 			require.Contains(t, string(out), framed(acked(1)))
 		})
 	}
+}
+
+func TestCompiledAdapterIsCachedButNeverNeeded(t *testing.T) {
+	testenv.Need(t, "python3")
+	home := t.TempDir()
+	imports := func(home string) {
+		t.Helper()
+		cmd := exec.CommandContext(t.Context(), "python3", "-c", "import storm; assert storm.emit.__code__.co_filename == storm.__file__")
+		cmd.Dir, cmd.Env = t.TempDir(), append(installed(t, nil), "XDG_CACHE_HOME="+home)
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, string(out))
+	}
+	imports(home)
+	cached, err := filepath.Glob(filepath.Join(home, "stormhost", "*"))
+	require.NoError(t, err)
+	require.Len(t, cached, 1)
+	first, err := os.Stat(cached[0])
+	require.NoError(t, err)
+
+	imports(home)
+	second, err := os.Stat(cached[0])
+	require.NoError(t, err)
+	require.True(t, os.SameFile(first, second), "it was compiled again")
+
+	for _, size := range []int64{first.Size() - 100, 100} {
+		require.NoError(t, os.Truncate(cached[0], size))
+		imports(home)
+	}
+	imports(cached[0]) // no folder can be made there
 }
 
 func TestInstallRefusesAFolderThatNoSearchPathCanName(t *testing.T) {

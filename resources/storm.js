@@ -296,9 +296,39 @@ function receive(chunk) {
   const text = data.toString('utf8', 0, data.length - rest.length - END.length);
   partial = rest.length ? [rest] : [];
   lastBytes = rest.subarray(-4);
-  for (const frame of JSON.parse(`[${text.split(END).join(',')}]`)) {
+  for (const frame of parseTuples(text) || JSON.parse(`[${text.split(END).join(',')}]`)) {
     (Array.isArray(frame) ? replies : inbox).push(frame);
   }
+}
+
+const SENDER = /","comp":"([^"\\]*)","stream":"([^"\\]*)","task":(-?\d+),"tuple":/y;
+
+// Parses a run of tuple frames in stormhost's layout, or returns null. Only the
+// values go through JSON.parse, which would intern every id at twice the cost.
+function parseTuples(text) {
+  const frames = [];
+  const values = [];
+  let sender = null;
+  for (let at = 0; at < text.length; ) {
+    if (text.slice(at, at + 7) !== '{"id":"') return null;
+    let next = at + 7;
+    while (text.charCodeAt(next) >= 0x30 && text.charCodeAt(next) <= 0x39) next++;
+    if (sender === null || text.slice(next, next + sender[0].length) !== sender[0]) {
+      SENDER.lastIndex = next;
+      if ((sender = SENDER.exec(text)) === null) return null;
+    }
+    frames.push({ id: text.slice(at + 7, next), comp: sender[1], stream: sender[2], task: +sender[3], tuple: null });
+    const found = text.indexOf(END, next);
+    const end = found < 0 ? text.length : found;
+    values.push(text.slice(next + sender[0].length, end - 1));
+    at = end + END.length;
+  }
+  try {
+    JSON.parse(`[${values.join(',')}]`).forEach((tuple, i) => (frames[i].tuple = tuple));
+  } catch (error) {
+    return null; // another key follows "tuple"
+  }
+  return frames;
 }
 
 let turnComing = false;
@@ -715,9 +745,12 @@ function stepJob() {
 
 let whenSettled = null; // runs once no callback of emit is left
 
+// Returns the user's cleanup, unless it needs more than a callback: then it is a helper.
 function cleanupHook() {
   const hook = component.cleanup;
-  return typeof hook === 'function' && hook !== Storm.prototype.cleanup ? hook : null;
+  if (typeof hook !== 'function' || hook === Storm.prototype.cleanup) return null;
+  const takesCallback = hook.length === 1 && /^[^{]*\b(done|callback|cb|next)\b|native code/.test(sourceOf.call(hook));
+  return hook.length === 0 || takesCallback ? hook : null;
 }
 
 // Runs the cleanup hook, and lets the process end. Timers get lingerMs more.

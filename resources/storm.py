@@ -4,8 +4,8 @@ A drop-in for Apache's storm.py that runs on stormhost and, copied beside a
 script, on Apache Storm. It adds batching, thread safety, a ``cleanup`` hook,
 ``finish()`` and ``Tuple.is_tick_tuple()``, and sends prints to the log.
 
-The file is compiled at every start and ``emit`` runs once per tuple. So it
-imports little, late and from the C modules, and hot paths are written inline.
+It is loaded at every start and ``emit`` runs once per tuple. So it imports
+little, late and from the C modules, and hot paths are written inline.
 """
 
 from __future__ import annotations
@@ -53,7 +53,7 @@ pending_taskids: deque[list[int]] = deque()
 
 _FLUSH_SECONDS = 0.002  # how long a frame waits for company
 _NEXT_SECONDS = 0.01  # how long one `next` command goes on calling nextTuple
-_CHUNK = 1 << 16
+_CHUNK = 1 << 14  # more tuples at once would wake the garbage collector
 
 
 class _HostGone(EOFError):
@@ -134,6 +134,20 @@ def _encode(value: Any) -> str:
     except (TypeError, RecursionError):
         pass
     return json_encode(value)
+
+
+def _encode_values(tup: Sequence[Any]) -> str:
+    """Encode a tuple, without its brackets."""
+    if type(tup) is list and len(tup) == 2:  # the encoder is slow to start
+        key, value = tup
+        if type(key) is str and type(value) is int:
+            return f"{_quote(key)},{value}"
+        if type(key) is str and type(value) is str:
+            return f"{_quote(key)},{_quote(value)}"
+    text = _encode(tup)
+    if text[0] == "[":
+        return text[1:-1]
+    raise TypeError(f"emit takes a list of values, not {type(tup).__name__}")
 
 
 # Writing. Any thread appends a whole frame to _frames, which is atomic, and then
@@ -242,9 +256,19 @@ def _claim_stdout() -> None:
     os.dup2(2, 1)
     os.environ["STORM_ADAPTER_PID"] = str(os.getpid())
     os._exit = _flush_and_exit
-    reconfigure = getattr(sys.stdout, "reconfigure", None)
-    if reconfigure:
-        reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    _set_up_prints(line_buffering=True)
+    _set_up_prints(encoding="utf-8", errors="backslashreplace")
+
+
+def _set_up_prints(**settings: Any) -> None:
+    """Flush what has been printed, and change how the rest is written."""
+    streams: tuple[Any, ...] = sys.stdout, sys.__stdout__
+    for stream in streams:
+        try:
+            stream.flush()
+            stream.reconfigure(**settings)
+        except (AttributeError, ValueError, OSError):
+            pass  # it has been replaced or closed, or was a file
 
 
 def _started_by_host() -> bool:
@@ -302,7 +326,7 @@ def _wait(queue: deque[Any], other: Sequence[Any] = ()) -> None:
 def _receive() -> None:
     """Read once, and queue the frames that this completes."""
     searched = max(len(_partial) - 4, 0)
-    chunk = os.read(0, _CHUNK)
+    chunk = os.read(0, _CHUNK if searched < _CHUNK else 1 << 16)
     if not chunk:
         raise _HostGone("Read EOF from stdin")
     _partial.extend(chunk)
@@ -342,9 +366,13 @@ def _queue_tuples(text: str) -> bool:
         items = iter(_scan(flat, 0)[0])
     except Exception:
         return False
+    new, queue = object.__new__, _inbox.append
     for id, number, values in zip(items, items, items):
-        component, stream, task = senders[number]
-        _inbox.append(Tuple(id, component, stream, task, values))
+        tup = new(Tuple)  # half the cost of calling the class
+        tup.id = id
+        tup.component, tup.stream, tup.task = senders[number]
+        tup.values = values
+        queue(tup)
     return True
 
 
@@ -527,14 +555,9 @@ def emit(
     """
     global _emitted
     if type(tup) is list and len(tup) == 1 and type(tup[0]) is str:
-        values = f"[{_quote(tup[0])}]"
+        values = _quote(tup[0])
     else:
-        try:
-            values = "".join(_pieces(tup, 0))
-        except (TypeError, RecursionError):
-            values = ""
-        if not values:
-            values = json_encode(tup)
+        values = _encode_values(tup)
 
     try:
         caller = _getframe(1)
@@ -554,20 +577,15 @@ def emit(
     # thread's emit cannot land behind the ack of its anchor.
     route = "" if stream is None else f'"stream":{_encode_name(stream)},'
     anchor, head = _anchored
-    if anchor is ANCHOR_TUPLE and head:
-        _frames.append(f'{head}{route}"tuple":{values}}}\nend\n')
-    elif MODE is Spout:
-        _emitted += 1
-        if type(id) is int:
-            _frames.append(f'{_QUIET}{route}"id":{id},"tuple":{values}}}\nend\n')
+    if anchor is not ANCHOR_TUPLE or not head:
+        if MODE is Bolt:
+            head = _QUIET + _anchors_field(anchors)
+        elif MODE is Spout and type(id) is int:
+            _emitted += 1
+            head = f'{_QUIET}"id":{id},'
         else:
-            link = _id_field(anchors if id is None else id)
-            _frames.append(f'{_QUIET}{route}{link}"tuple":{values}}}\nend\n')
-    elif MODE is Bolt:
-        link = _anchors_field(anchors)
-        _frames.append(f'{_QUIET}{route}{link}"tuple":{values}}}\nend\n')
-    else:
-        raise RuntimeError(_NOT_RUNNING)
+            head = _QUIET + _link(anchors, id)
+    _frames.append(f'{head}{route}"tuple":[{values}]}}\nend\n')
     if not _armed:
         _arm()
     return _NO_IDS
@@ -617,7 +635,7 @@ def _send_emit(
     route = "" if stream is None else f'"stream":{_encode_name(stream)},'
     if task is not None:
         route += f'"task":{_encode(task)},'
-    frame = f'{{"command":"emit",{route}{link}"tuple":{values}}}\nend\n'
+    frame = f'{{"command":"emit",{route}{link}"tuple":[{values}]}}\nend\n'
     if task:
         _frames.append(frame)
     else:
@@ -644,7 +662,7 @@ def emitDirect(
     id: Any = None,
 ) -> None:
     """Emit a tuple to one task. The other arguments are those of emit."""
-    _emit_and_wait(_encode(tup), stream, anchors, task, id)
+    _emit_and_wait(_encode_values(tup), stream, anchors, task, id)
 
 
 def emitBolt(
@@ -654,7 +672,9 @@ def emitBolt(
     directTask: int | None = None,
 ) -> None:
     """Emit from a bolt, and leave the task ids for readTaskIds."""
-    _send_emit(_encode(tup), stream, _anchors_field(anchors), directTask, _replies)
+    _send_emit(
+        _encode_values(tup), stream, _anchors_field(anchors), directTask, _replies
+    )
     _put("")
 
 
@@ -666,7 +686,7 @@ def emitSpout(
 ) -> None:
     """Emit from a spout, and leave the task ids for readTaskIds."""
     global _emitted
-    _send_emit(_encode(tup), stream, _id_field(id), directTask, _replies)
+    _send_emit(_encode_values(tup), stream, _id_field(id), directTask, _replies)
     _emitted += 1
     _put("")
 
@@ -1088,25 +1108,16 @@ def _call_with_output(hook: Callable[[], object]) -> None:
     done = allocate_lock()
     done.acquire()
     start_new_thread(_forward_output, (source, last, done))
-    _flush_prints(line_by_line=False)
+    _set_up_prints(line_buffering=False)
     os.dup2(sink, 1)
     try:
         hook()
     finally:
-        _flush_prints(line_by_line=True)
+        _set_up_prints(line_buffering=True)
         os.dup2(2, 1)
         os.write(sink, last)
         os.close(sink)
         done.acquire()
-
-
-def _flush_prints(line_by_line: bool) -> None:
-    for stream in (sys.stdout, sys.__stdout__):
-        try:
-            stream.flush()  # type: ignore[union-attr]
-            stream.reconfigure(line_buffering=line_by_line)  # type: ignore[union-attr]
-        except (AttributeError, ValueError):
-            pass  # the script has replaced or closed it
 
 
 def _forward_output(source: int, last: bytes, done: LockType) -> None:

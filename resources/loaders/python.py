@@ -4,6 +4,7 @@ PYTHONPATH comes before site-packages, so this file looks there itself: an insta
 Storm adapter wins over stormhost's. Python 2 must be able to parse it.
 """
 
+import marshal
 import os
 import sys
 
@@ -14,7 +15,7 @@ def find_installed():
     # type: () -> ModuleSpec | None
     """Return the spec of the `storm` that an import would find without this file."""
     for finder in sys.meta_path:
-        spec = getattr(finder, "find_spec", lambda *_: None)("storm", None)
+        spec = finder.find_spec("storm", None) if hasattr(finder, "find_spec") else None
         if spec and spec.origin:
             return spec
     return None
@@ -35,15 +36,54 @@ def is_adapter(spec):
     return False
 
 
+def compiled(path):
+    # type: (str) -> CodeType
+    """Return the adapter's code. Compiling it takes as long as starting Python, and
+    its path changes with each run, so the user's cache keeps it beside its source.
+    """
+    with open(path, "rb") as file:
+        source = file.read()
+    key = b"%s %d\n%s" % (sys.version.encode(), len(source), source)
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    cache = os.path.join(
+        home, "stormhost", "storm." + str(sys.implementation.cache_tag)
+    )
+    try:
+        with open(cache, "rb") as file:
+            if os.fstat(file.fileno()).st_uid == os.geteuid():
+                if file.read(len(key)) == key:
+                    code = marshal.loads(file.read())  # type: CodeType
+                    __import__("_imp")._fix_co_filename(code, path)
+                    return code
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    code = compile(source, path, "exec")
+    if os.path.isabs(cache):
+        save(cache, key + marshal.dumps(code))
+    return code
+
+
+def save(path, data):
+    # type: (str, bytes) -> None
+    """Replace a file of the cache in one step, if the cache can be written."""
+    draft = path + "." + os.urandom(8).hex()
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError:
+        if os.path.exists(draft):
+            os.remove(draft)
+
+
 def load_ours():
     # type: () -> ModuleType
     module = type(sys)("storm")
     module.__file__ = path = os.path.join(os.path.dirname(HERE), "storm.py")
     module.__spec__ = __spec__
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec")
     sys.modules["storm"] = module
-    exec(code, vars(module))
+    exec(compiled(path), vars(module))
     return module
 
 
@@ -96,6 +136,6 @@ def load():
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec  # noqa: F401
-    from types import ModuleType  # noqa: F401
+    from types import CodeType, ModuleType  # noqa: F401
 
 load()

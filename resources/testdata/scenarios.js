@@ -12,6 +12,18 @@ const scenarios = {
     }
   },
 
+  Repeat: class extends BasicBolt {
+    process(tup) {
+      this.emit({ tuple: tup.values });
+    }
+  },
+
+  Helper: class extends BasicBolt {
+    cleanup(text) {
+      return text.trim();
+    }
+  },
+
   Prints: class extends BasicBolt {
     constructor() {
       super();

@@ -16,6 +16,16 @@ class Echo(storm.BasicBolt):
         )
 
 
+class Repeat(storm.Bolt):
+    def process(self, tup):
+        storm.emit(tup.values)
+
+
+class Helper(storm.Bolt):
+    def cleanup(self, text):
+        return text.strip()
+
+
 class Prints(storm.Bolt):
     def __init__(self):
         print("before run", flush=True)

@@ -8,6 +8,18 @@ class Echo < Storm::Bolt
   end
 end
 
+class Repeat < Storm::Bolt
+  def process(tup)
+    emit tup.values
+  end
+end
+
+class Helper < Storm::Bolt
+  def cleanup(text)
+    text.strip
+  end
+end
+
 class Prints < Storm::Bolt
   def initialize
     puts "before run"
