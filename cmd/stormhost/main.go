@@ -27,6 +27,7 @@ func newRootCommand() *cobra.Command {
 		newInitCommand(),
 		newAdapterCommand(),
 		newCompletionCommand(),
+		newValidateCommand(),
 		newVersionCommand(),
 	)
 	return root

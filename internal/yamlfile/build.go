@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -62,9 +63,10 @@ func (b *builder) setScalar(n *Node, from *yaml.Node) {
 	if from.Style&yaml.TaggedStyle != 0 {
 		quoted = from.Tag == "!!str" || from.Tag == "!"
 	}
-	n.Kind, n.Text = Scalar, from.Value
-	if b.opts.Fill != nil && b.fill(n, quoted) {
-		return
+	n.Kind, n.Text, n.Partial = Scalar, from.Value, from.Value
+	if b.opts.Fill != nil && strings.Contains(n.Text, openMask) {
+		last := b.fill(n)
+		quoted = quoted || b.readWhole(n, last)
 	}
 	if n.value = n.Text; !quoted {
 		n.value = resolve(n.Text, b.opts.YAML11)

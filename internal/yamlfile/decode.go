@@ -72,7 +72,9 @@ func (ms *Mistakes) store(n *Node, v reflect.Value, f field) string {
 		*target = d
 		return ""
 	case encoding.TextUnmarshaler:
-		if n.Kind != Scalar {
+		if n.Collection().Kind != Scalar && v.Kind() != reflect.String {
+			break // A list or struct may be written out too.
+		} else if n.Kind != Scalar {
 			return "text"
 		}
 		if err := target.UnmarshalText([]byte(n.Text)); err != nil {

@@ -19,73 +19,89 @@ type Filling struct {
 	Unquote bool
 }
 
-// While a file is parsed, the brackets of its placeholders are hidden, since YAML
-// would take them for its own inside [a, b]. Each becomes one private-use
-// character, which keeps every column right.
+// While a file is parsed, the punctuation in its placeholders is hidden, since
+// YAML would take it for its own inside [a, b]. Each such character moves into
+// a private-use plane, which keeps every column right.
 const (
-	openMask  = "\U0010FF00"
-	closeMask = "\U0010FF01"
+	maskPlane = 0x10FF00
+	openMask  = "$" + string(rune(maskPlane+'{'))
+	closeMask = string(rune(maskPlane + '}'))
 )
 
-var (
-	mask   = strings.NewReplacer("{", openMask, "}", closeMask, "[", "\U0010FF02", "]", "\U0010FF03")
-	unmask = strings.NewReplacer(openMask, "{", closeMask, "}", "\U0010FF02", "[", "\U0010FF03", "]")
-
-	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$\{[\w.\x{80}-\x{FFFF}-]+(\[\d+\])?\}`)
-	})
-)
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{[\w.\x{80}-\x{FFFF}-]+(\[\d+\])?(:-[^{}"'\\\r\n]*)?\}`)
+})
 
 func maskPlaceholders(source string) string {
 	if !strings.Contains(source, "${") {
 		return source
 	}
-	return placeholder().ReplaceAllStringFunc(source, mask.Replace)
+	mask := func(r rune) rune {
+		if strings.ContainsRune("{}[],:#", r) {
+			return r + maskPlane
+		}
+		return r
+	}
+	return placeholder().ReplaceAllStringFunc(source, func(s string) string { return strings.Map(mask, s) })
+}
+
+func unmask(r rune) rune {
+	if r >= maskPlane {
+		return r - maskPlane
+	}
+	return r
 }
 
 // fill replaces the placeholders in a scalar's text, and $${name} by ${name}.
-// It reports whether it has also settled the scalar's value.
-func (b *builder) fill(n *Node, quoted bool) bool {
-	if !strings.Contains(n.Text, openMask) {
-		return false
-	}
-	var out strings.Builder
-	var last Filling
+func (b *builder) fill(n *Node) (last Filling) {
+	var full, partial strings.Builder
 	for rest := n.Text; rest != ""; {
-		before, after, found := strings.Cut(rest, "$"+openMask)
+		before, after, found := strings.Cut(rest, openMask)
 		if !found {
-			out.WriteString(before)
+			full.WriteString(before)
+			partial.WriteString(before)
 			break
 		}
+		inside, after, _ := strings.Cut(after, closeMask)
+		inside, rest = strings.Map(unmask, inside), after
+		name, fallback, hasFallback := strings.Cut(inside, ":-")
 		before, escaped := strings.CutSuffix(before, "$")
-		out.WriteString(before)
-		var name string
-		name, rest, _ = strings.Cut(after, closeMask)
-		name = unmask.Replace(name)
-		last = Filling{Text: "${" + name + "}"}
+		last = Filling{Text: "${" + inside + "}"}
+		given := last.Text
 		if !escaped {
-			filling, err := b.opts.Fill(name)
-			if n.Unfilled = cmp.Or(n.Unfilled, err); err == nil {
-				last = filling
+			switch filling, err := b.opts.Fill(name); {
+			case err == nil:
+				last, given = filling, filling.Text
+			case hasFallback:
+				last.Text = fallback
+			default:
+				n.Unfilled = cmp.Or(n.Unfilled, err)
 			}
 		}
 		if b.filled += len(last.Text); b.filled > MaxBytes {
-			n.Unfilled, last = errors.New("the values of the placeholders add up to more than a file may hold"), Filling{}
+			n.Unfilled = errors.New("the values of the placeholders add up to more than a file may hold")
+			return Filling{}
 		}
-		out.WriteString(last.Text)
+		full.WriteString(before + last.Text)
+		partial.WriteString(before + given)
 	}
-	n.Text = out.String()
-	n.value = n.Text
-	if quoted || n.Text != last.Text || n.Text == "" || !strings.Contains(`[{"'`, n.Text[:1]) {
-		return quoted
+	n.Text, n.Partial = full.String(), partial.String()
+	return last
+}
+
+// readWhole reads a filling that is a whole unquoted value and starts as a list,
+// a map or quoted text does. It reports whether it starts so.
+func (b *builder) readWhole(n *Node, filling Filling) bool {
+	if n.Text == "" || n.Text != filling.Text || !strings.Contains(`[{"'`, n.Text[:1]) {
+		return false
 	}
 	switch whole, err := Parse(b.file, n.Text, Options{YAML11: b.opts.YAML11}); {
 	case err != nil:
 	case whole.Kind != Scalar && strings.ContainsAny(n.Text[len(n.Text)-1:], "]}"):
 		whole.moveTo(n.Pos)
 		n.collection = whole
-	case whole.Kind == Scalar && last.Unquote:
-		n.Text, n.value = whole.Text, whole.Text
+	case whole.Kind == Scalar && filling.Unquote:
+		n.Text, n.Partial = whole.Text, whole.Text
 	}
 	return true
 }
@@ -98,4 +114,15 @@ func (n *Node) moveTo(pos Pos) {
 	for _, item := range n.Items {
 		item.moveTo(pos)
 	}
+}
+
+// ParseValue types a word of the command line: it is a number, a boolean, null,
+// a [list], a {map} or "quoted" if it is wholly that, and otherwise text.
+func ParseValue(s string) any {
+	n := &Node{Text: s}
+	if b := (builder{opts: Options{YAML11: true}}); s != "" && !b.readWhole(n, Filling{Text: s, Unquote: true}) {
+		return resolve(s, true)
+	}
+	n.value = n.Text
+	return n.Value()
 }

@@ -59,11 +59,28 @@ type Node struct {
 	// Unfilled says why a placeholder still stands in Text. Decoding the node
 	// reports it as a mistake.
 	Unfilled error
+	// Partial is Text with the placeholders that were given no value left as they
+	// are written, defaults and all. It serves text that has a ${syntax} of its own.
+	Partial string
 
 	value      any   // a scalar's bool, number or string
 	collection *Node // the list or map that a filled-in Text also spells
 	size       int   // of the tree with its aliases written out
 	height     int
+}
+
+// NewText returns a node that holds s, as if it stood at pos.
+func NewText(pos Pos, s string) *Node {
+	return &Node{Pos: pos, Kind: Scalar, Text: s, Partial: s, value: s}
+}
+
+// Set adds a key to a map, or replaces its value.
+func (n *Node) Set(key string, value *Node) {
+	if i := slices.Index(n.Keys, n.Key(key)); i >= 0 {
+		n.Items[i] = value
+		return
+	}
+	n.Keys, n.Items = append(n.Keys, NewText(value.Pos, key)), append(n.Items, value)
 }
 
 // Get returns the value of a map's key, or nil. n may be nil.

@@ -28,8 +28,9 @@ type Options struct {
 	// booleans, 010 is octal and 1:30 is 90.
 	YAML11 bool
 
-	// Fill gives the value of each ${name} or ${name[1]}. Its error becomes the
-	// node's Unfilled. With no Fill, placeholders are ordinary text.
+	// Fill gives the value of each ${name} or ${name[1]}. If it fails, ${name:-text}
+	// gives that text, and otherwise the error becomes the node's Unfilled.
+	// With no Fill, placeholders are ordinary text.
 	Fill func(name string) (Filling, error)
 }
 

@@ -1,0 +1,145 @@
+package flux
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/internal/yamlfile"
+	"github.com/stormhost/stormhost/topology"
+)
+
+// The limits on a topology, with its includes.
+const (
+	maxParts   = 1_000
+	maxStreams = 10_000
+)
+
+// A loader builds the topology of one YAML file. It goes on past a mistake, so
+// as to find the rest, but keeps quiet about what follows from one.
+type loader struct {
+	opts   Options
+	path   string
+	values *values
+	finder *finder
+	kinds  []builtin.Kind
+
+	files      []string // read so far
+	incomplete bool     // an include could not be read
+	evaluating []string // the ids of the refs being followed
+	references int      // followed so far
+	plan       *plan
+	topology   *topology.Topology
+	built      map[*topology.Node]*built
+
+	mistakes, warnings yamlfile.Mistakes
+}
+
+// built ties a node of the topology to the file.
+type built struct {
+	part
+	node    *topology.Node
+	inputs  []stream         // in step with node.Inputs
+	places  map[string]*node // where config keys stand that are not under config
+	options builtin.Options  // until its outputs are known
+	broken  bool             // its outputs are unknown, because of a mistake
+}
+
+func loadYAML(path string, opts Options) (*Project, error) {
+	if opts.Environment != "" {
+		return nil, errors.New("only a streamparse project has environments, and " + path + " is a topology file")
+	}
+	l := &loader{opts: opts, path: path, kinds: allKinds(opts.Kinds), built: map[*topology.Node]*built{}}
+	var err error
+	if l.values, err = newValues(opts); err != nil {
+		return nil, err
+	}
+	if l.finder, err = newFinder(filepath.Dir(path), opts); err != nil {
+		return nil, err
+	}
+	if l.plan, err = l.read(path, nil); err != nil {
+		return nil, err
+	}
+	l.build()
+	if err := l.mistakes.Err(); err != nil {
+		return nil, err
+	}
+	project := &Project{Topology: l.topology, Dir: absolute(filepath.Dir(path)), Files: l.files, Warnings: l.values.unused()}
+	if opts.Filter != "" {
+		project.Files = append(project.Files, absolute(opts.Filter))
+	}
+	if warnings := l.warnings.Err(); warnings != nil {
+		project.Warnings = append(project.Warnings, strings.Split(warnings.Error(), "\n")...)
+	}
+	return project, nil
+}
+
+func allKinds(extra []builtin.Kind) []builtin.Kind { return slices.Concat(builtin.Kinds(), extra) }
+
+// decode reports whether n fitted the target.
+func (l *loader) decode(name string, n *node, target any) bool {
+	ms := yamlfile.DecodeAs(name, n, target)
+	l.mistakes = append(l.mistakes, ms...)
+	return len(ms) == 0
+}
+
+func (l *loader) build() {
+	p := l.plan
+	if len(p.parts) > maxParts || len(p.streams) > maxStreams {
+		l.mistakes.Add(p.root, "a topology may have at most %d spouts and bolts, and %d streams", maxParts, maxStreams)
+		return
+	}
+	l.topology = topology.New(cmp.Or(l.opts.Name, p.name, defaultName(l.path)))
+	for key, s := range p.config {
+		l.topology.Config[key] = s.value
+	}
+	maps.Copy(l.topology.Config, l.opts.Config)
+	for _, o := range p.needJava {
+		l.mistakes.Add(o.Node.At("className"), "the Java class %s needs a JVM; %s", o.ClassName, portingAdvice)
+	}
+	for _, c := range l.connected(p.parts) {
+		l.addComponent(c)
+	}
+	for _, s := range p.streams {
+		l.addStream(s)
+	}
+	for _, n := range l.topology.Nodes {
+		l.declareOutputs(l.built[n])
+	}
+	l.validate()
+}
+
+// defaultName is the file's name, or its folder's for topology.yaml, in the
+// characters that Storm allows.
+func defaultName(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if name == "topology" {
+		name = filepath.Base(filepath.Dir(absolute(path)))
+	}
+	return strings.NewReplacer(".", "-", ":", "-", `\`, "-", "/", "-").Replace(name)
+}
+
+// connected warns of bolts that no stream leads to. It drops those that Flux
+// would, so that tasks get the numbers that they have on Storm.
+func (l *loader) connected(parts []part) (kept []part) {
+	receives, sends := map[string]bool{}, map[string]bool{}
+	for _, s := range l.plan.streams {
+		receives[s.To], sends[s.From] = true, true
+	}
+	for _, c := range parts {
+		switch {
+		case c.isSpout || receives[c.ID]:
+		case c.ClassName != "" && !sends[c.ID]:
+			l.warnings.Add(c.Node.At("id"), "no stream leads to the bolt %q, so it is left out, as Flux leaves it", c.ID)
+			continue
+		default:
+			l.warnings.Add(c.Node.At("id"), "no stream leads to the bolt %q", c.ID)
+		}
+		kept = append(kept, c)
+	}
+	return kept
+}
