@@ -72,7 +72,7 @@ func (r reading) compile() (*format, error) {
 	}
 	switch f.encoding {
 	case nil, encoding.Replacement:
-		return nil, fmt.Errorf("unknown encoding %q; use a name such as utf-8, utf-16le, latin1, windows-1252 or shift_jis", r.Encoding)
+		return nil, fmt.Errorf("encoding %q is unknown; use a name such as utf-8, utf-16le, latin1, windows-1252 or shift_jis", r.Encoding)
 	case unicode.UTF8:
 		f.encoding = nil
 	}

@@ -4,14 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
-
-	"github.com/stormhost/stormhost/internal/text"
-	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -21,9 +15,9 @@ import (
 // A string is written as UTF-8, null as no bytes, and any other value as JSON.
 // A key chooses the partition as it does for Kafka's Java client.
 type Bolt struct {
-	// Brokers are HOST:PORT. An item may be a list with commas.
-	Brokers []string `yaml:"brokers" required:"true" single:"true" doc:"HOST:PORT of one or more brokers."`
-	Topic   string   `yaml:"topic" required:"true" doc:"The topic to write to."`
+	// Brokers are HOST:PORT.
+	Brokers List   `yaml:"brokers" required:"true" doc:"HOST:PORT of one or more brokers."`
+	Topic   string `yaml:"topic" required:"true" doc:"The topic to write to."`
 	// Key names the field with the record's key. Empty means "key", if there is one.
 	Key string `yaml:"key" doc:"The field with the record's key. The default is key, if there is one."`
 	// Value names the field with the record's value. Empty means "message", "value"
@@ -31,6 +25,9 @@ type Bolt struct {
 	Value string `yaml:"value" doc:"The field with the record's value. The default is message, value, the only field, or else the whole tuple."`
 	// Encoding is "utf-8", the default, or "base64" if the value is to be decoded.
 	Encoding string `yaml:"encoding" enum:"utf-8,base64" doc:"base64 decodes each value, for binary topics."`
+	// MaxBytes limits a record, and a batch of them. Zero means 1,000,012, which
+	// every topic takes unless it was set lower. A larger tuple fails.
+	MaxBytes int32 `yaml:"max_bytes" min:"512" doc:"The largest record; at most the topic's max.message.bytes. The default is 1000012."`
 
 	ClientID string `yaml:"client_id" doc:"The name in the brokers' logs and quotas. The default is stormhost."`
 	TLS      *TLS   `yaml:"tls" doc:"Encryption; {} trusts the system's authorities."`
@@ -81,92 +78,4 @@ func (b *Bolt) locate(fields []string) (key, value int) {
 		return key, 0
 	}
 	return key, -1
-}
-
-// A producer is one task of a [Bolt]. It sends each batch of tuples together.
-type producer struct {
-	bolt   *Bolt
-	base64 bool
-	ctx    context.Context
-	client *kgo.Client
-	batch  []outgoing
-}
-
-type outgoing struct {
-	tuple  topology.Tuple
-	record *kgo.Record
-	err    error
-}
-
-func (p *producer) Open(ctx context.Context, info *topology.Info, _ topology.Emitter) (err error) {
-	if err := p.bolt.check(); err != nil {
-		return err
-	}
-	for source, streams := range info.SourceFields {
-		for _, fields := range streams {
-			for _, name := range []string{p.bolt.Key, p.bolt.Value} {
-				if name != "" && source != multilang.SystemComponent && !slices.Contains(fields, name) {
-					return fmt.Errorf("%q emits no field %q, only %q%s", source, name, fields, text.Suggest(name, fields))
-				}
-			}
-		}
-	}
-	p.ctx = ctx
-	p.base64, _ = isBase64(p.bolt.Encoding) // checked above
-	p.client, err = p.bolt.connection().dial(ctx, info.Log, kgo.DefaultProduceTopic(p.bolt.Topic), kgo.AllowAutoTopicCreation())
-	return err
-}
-
-func (p *producer) Process(in topology.Tuple, _ topology.Emitter) (err error) {
-	if in.IsTick() {
-		return nil
-	}
-	key, value := p.bolt.locate(in.Fields)
-	record := &kgo.Record{Value: in.Raw}
-	if key >= 0 {
-		if record.Key, err = toBytes(in.Value(key), false); err != nil {
-			return fmt.Errorf("field %q: %w", in.Fields[key], err)
-		}
-	}
-	if value >= 0 {
-		if record.Value, err = toBytes(in.Value(value), p.base64); err != nil {
-			return fmt.Errorf("field %q: %w", in.Fields[value], err)
-		}
-	}
-	p.batch = append(p.batch, outgoing{tuple: in, record: record})
-	return topology.ErrHold
-}
-
-func (p *producer) Flush(out topology.Emitter) error {
-	if err := out.Wait(p.send); err != nil {
-		return topology.Fatal(err)
-	}
-	for _, sent := range p.batch {
-		if sent.err == nil {
-			out.Ack(sent.tuple)
-			continue
-		}
-		err := fmt.Errorf("writing to Kafka topic %q: %w", p.bolt.Topic, sent.err)
-		if denied(err) || errors.Is(err, kerr.UnknownTopicOrPartition) {
-			return topology.Fatal(err)
-		}
-		out.Fail(sent.tuple, err)
-	}
-	clear(p.batch)
-	p.batch = p.batch[:0]
-	return nil
-}
-
-// send waits for the outcome of every record. It fails only if the run is killed.
-func (p *producer) send() error {
-	for i := range p.batch {
-		sent := &p.batch[i]
-		p.client.Produce(p.ctx, sent.record, func(_ *kgo.Record, err error) { sent.err = err })
-	}
-	return cmp.Or(p.client.Flush(p.ctx), p.ctx.Err())
-}
-
-func (p *producer) Close() error {
-	p.client.Close()
-	return nil
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -24,31 +23,26 @@ const connectLimit = 15 * time.Second
 
 // A connection is the options that the spout and the bolt share.
 type connection struct {
-	brokers  []string
+	brokers  List
 	clientID string
 	tls      *TLS
 	sasl     *SASL
 	dir      string
 }
 
-// names splits the items of a list at commas and spaces.
-func names(list []string) []string {
-	return strings.FieldsFunc(strings.Join(list, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
 // options checks c, and reads the files that it names.
 func (c connection) options() ([]kgo.Opt, error) {
-	brokers := names(c.brokers)
+	brokers := c.brokers.names()
 	if len(brokers) == 0 {
 		return nil, errors.New("brokers is missing: give HOST:PORT")
 	}
 	for i, broker := range brokers {
 		if strings.Contains(broker, "@") { // It is not shown, since a password may come before that.
-			return nil, errors.New("a broker must be HOST:PORT; a user and password go under sasl")
+			return nil, errors.New("brokers must be HOST:PORT; a user and password go under sasl")
 		}
 		if _, address, found := strings.Cut(broker, "://"); found {
 			if !strings.EqualFold(broker, "PLAINTEXT://"+address) {
-				return nil, fmt.Errorf("broker %q must be HOST:PORT; the keys tls and sasl choose the protocol", broker)
+				return nil, fmt.Errorf("brokers must be HOST:PORT, not %q; the keys tls and sasl choose the protocol", broker)
 			}
 			brokers[i] = address
 		}
@@ -91,7 +85,7 @@ func (c connection) dial(ctx context.Context, log *slog.Logger, more ...kgo.Opt)
 	defer cancel()
 	if err := client.Ping(limited); err != nil {
 		client.CloseAllowingRebalance()
-		return nil, fmt.Errorf("cannot connect to Kafka at %s: %w%s", strings.Join(names(c.brokers), ", "), err, c.hint(err))
+		return nil, fmt.Errorf("cannot connect to Kafka at %s: %w%s", strings.Join(c.brokers.names(), ", "), err, c.hint(err))
 	}
 	watch.start()
 	return client, nil

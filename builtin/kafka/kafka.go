@@ -7,7 +7,12 @@
 // the bytes that it stands for.
 package kafka
 
-import "github.com/stormhost/stormhost/builtin"
+import (
+	"strings"
+	"unicode"
+
+	"github.com/stormhost/stormhost/builtin"
+)
 
 // Kinds returns the spout and the bolt, which are both named "kafka".
 func Kinds() []builtin.Kind {
@@ -15,4 +20,20 @@ func Kinds() []builtin.Kind {
 		{Name: "kafka", IsSpout: true, New: func() builtin.Options { return new(Spout) }},
 		{Name: "kafka", New: func() builtin.Options { return new(Bolt) }},
 	}
+}
+
+// A List holds names. As text they have commas or spaces between them.
+type List []string
+
+// MarshalText implements [encoding.TextMarshaler].
+func (l List) MarshalText() ([]byte, error) { return []byte(strings.Join(l, ",")), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (l *List) UnmarshalText(text []byte) error {
+	*l = List{string(text)}.names()
+	return nil
+}
+
+func (l List) names() []string {
+	return strings.FieldsFunc(strings.Join(l, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }

@@ -61,7 +61,7 @@ func ofTopic(topic string) string {
 func (c *consumer) hasTopics(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, requestLimit)
 	defer cancel()
-	topics, err := kadm.NewClient(c.client).ListTopics(ctx, names(c.spout.Topic)...)
+	topics, err := kadm.NewClient(c.client).ListTopics(ctx, c.spout.Topic.names()...)
 	if err != nil {
 		return false // The client meets the same error, and poll reports it.
 	}

@@ -30,9 +30,9 @@ const (
 // It commits an offset only when every record before it is acked or saved as a
 // dead letter. A record that keeps failing and cannot be saved ends the run.
 type Spout struct {
-	// Brokers are HOST:PORT. Here and in Topic, an item may be a list with commas.
-	Brokers []string `yaml:"brokers" required:"true" single:"true" doc:"HOST:PORT of one or more brokers."`
-	Topic   []string `yaml:"topic" single:"true" doc:"One or more topics."`
+	// Brokers are HOST:PORT.
+	Brokers List `yaml:"brokers" required:"true" doc:"HOST:PORT of one or more brokers."`
+	Topic   List `yaml:"topic" doc:"One or more topics."`
 	// Pattern, instead of Topic, is a regular expression for whole names of topics.
 	Pattern string `yaml:"pattern" doc:"A regular expression for whole names of topics, instead of topic."`
 	// Group is the consumer group. Empty means TOPOLOGY-SPOUT, from their names.
@@ -102,7 +102,7 @@ func (s *Spout) options() ([]kgo.Opt, error) {
 	if s.ReadCommitted {
 		opts = append(opts, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
-	topics := names(s.Topic)
+	topics := s.Topic.names()
 	if (len(topics) == 0) == (s.Pattern == "") {
 		return nil, errors.New("give either topic or pattern")
 	}
@@ -127,7 +127,7 @@ func checkTopics(topics ...string) error {
 	const legal = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 	for _, topic := range topics {
 		if topic == "" || strings.Trim(topic, legal) != "" {
-			return fmt.Errorf("%q is no name for a topic: it takes letters, digits, dots, dashes and underscores", topic)
+			return fmt.Errorf("topic %q may hold only letters, digits, dots, dashes and underscores", topic)
 		}
 	}
 	return nil
