@@ -143,7 +143,7 @@ func keepShellVariables(words []*node) []*node {
 	for i, word := range words {
 		kept[i] = word
 		if inShell && word.Kind == yamlfile.Scalar && shells.runsInline(words[i-1].Text) {
-			kept[i] = yamlfile.NewText(word.Pos, word.Partial)
+			kept[i] = yamlfile.NewNode(word.Pos, word.Partial)
 		}
 		inShell = inShell || interpreterOf(filepath.Base(word.Text)) == shells
 	}

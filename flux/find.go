@@ -48,6 +48,7 @@ type finder struct {
 	resources string
 	lookup    Lookup
 	python    string // the interpreter that was chosen, or "" for the PATH's
+	imported  string // the one that has imported a streamparse project
 }
 
 // missing is a word of a command that names nothing.

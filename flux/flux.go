@@ -43,6 +43,9 @@ type Options struct {
 	Python string
 	// Lookup says what has to exist on this machine.
 	Lookup Lookup
+	// ReadOnly is for a topology that will not be run: the log folder of a
+	// streamparse project is then not made.
+	ReadOnly bool
 
 	// Kinds are builtins beyond [builtin.Kinds], such as Kafka's.
 	Kinds []builtin.Kind

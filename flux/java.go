@@ -69,6 +69,9 @@ func needsReplacing(b *built) string {
 }
 
 func replacement(b *built, keys string) string {
+	if isScript(b.Node.File) {
+		return "Replace it with a Python class, or describe the topology in YAML, as docs/from-java.md shows"
+	}
 	return fmt.Sprintf("Replace it here, or in a second file that includes this one (see docs/from-flux.md):\n"+
 		"    includes: [{file: %q}]\n    %ss:\n      - {id: %q, %s}", b.Node.File, b.node.Kind(), b.ID, keys)
 }

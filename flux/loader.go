@@ -19,7 +19,7 @@ const (
 	maxStreams = 10_000
 )
 
-// A loader builds the topology of one YAML file. It goes on past a mistake, so
+// A loader builds the topology of one file. It goes on past a mistake, so
 // as to find the rest, but keeps quiet about what follows from one.
 type loader struct {
 	opts   Options
@@ -37,6 +37,7 @@ type loader struct {
 	built      map[*topology.Node]*built
 
 	mistakes, warnings yamlfile.Mistakes
+	notes              []string // warnings that have no place
 }
 
 // built ties a node of the topology to the file.
@@ -53,29 +54,37 @@ func loadYAML(path string, opts Options) (*Project, error) {
 	if opts.Environment != "" {
 		return nil, errors.New("only a streamparse project has environments, and " + path + " is a topology file")
 	}
-	l := &loader{opts: opts, path: path, kinds: allKinds(opts.Kinds), built: map[*topology.Node]*built{}}
-	var err error
-	if l.values, err = newValues(opts); err != nil {
-		return nil, err
-	}
-	if l.finder, err = newFinder(filepath.Dir(path), opts); err != nil {
+	l, err := newLoader(path, filepath.Dir(path), opts)
+	if err != nil {
 		return nil, err
 	}
 	if l.plan, err = l.read(path, nil); err != nil {
 		return nil, err
 	}
 	l.build()
+	return l.project()
+}
+
+func newLoader(path, dir string, opts Options) (l *loader, err error) {
+	l = &loader{opts: opts, path: path, kinds: allKinds(opts.Kinds), built: map[*topology.Node]*built{}}
+	if l.values, err = newValues(opts); err == nil {
+		l.finder, err = newFinder(dir, opts)
+	}
+	return l, err
+}
+
+func (l *loader) project() (*Project, error) {
 	if err := l.mistakes.Err(); err != nil {
 		return nil, err
 	}
-	project := &Project{Topology: l.topology, Dir: absolute(filepath.Dir(path)), Files: l.files, Warnings: l.values.unused()}
-	if opts.Filter != "" {
-		project.Files = append(project.Files, absolute(opts.Filter))
+	p := &Project{Topology: l.topology, Dir: absolute(l.finder.root), Files: l.files, Warnings: append(l.notes, l.values.unused()...)}
+	if l.opts.Filter != "" {
+		p.Files = append(p.Files, absolute(l.opts.Filter))
 	}
 	if warnings := l.warnings.Err(); warnings != nil {
-		project.Warnings = append(project.Warnings, strings.Split(warnings.Error(), "\n")...)
+		p.Warnings = append(p.Warnings, strings.Split(warnings.Error(), "\n")...)
 	}
-	return project, nil
+	return p, nil
 }
 
 func allKinds(extra []builtin.Kind) []builtin.Kind { return slices.Concat(builtin.Kinds(), extra) }

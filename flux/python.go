@@ -1,10 +1,13 @@
 package flux
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -44,11 +47,41 @@ func (f *finder) pythonFor(program string) []string {
 	case program != "python" && program != "python3" && program != streamparseRun:
 		return nil
 	case f.python != "" && program == streamparseRun:
+		// With -m the project's modules would come before Python's own.
+		if script := filepath.Join(filepath.Dir(f.python), streamparseRun); shebangPython(script) != "" {
+			return []string{f.python, script}
+		}
 		return []string{f.python, "-m", "streamparse.run"}
+	case program == streamparseRun && f.imported != "" && !onPath(streamparseRun):
+		return []string{f.imported, "-m", "streamparse.run"}
 	case f.python != "":
 		return []string{f.python}
 	case program == "python" && !onPath("python") && onPath("python3"):
 		return []string{"python3"}
 	}
 	return nil
+}
+
+// streamparsePython returns the interpreter that imports a streamparse project:
+// the one that will run its components.
+func (f *finder) streamparsePython() string {
+	script, _ := exec.LookPath(streamparseRun) // There need be none.
+	f.imported = cmp.Or(f.python, shebangPython(script), "python3")
+	return f.imported
+}
+
+// shebangPython returns the Python that a script's first line names, or "".
+func shebangPython(script string) string {
+	f, err := os.Open(script)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	lines := bufio.NewScanner(f)
+	lines.Scan()
+	words := strings.Fields(strings.TrimPrefix(lines.Text(), "#!"))
+	if len(words) == 0 || interpreterOf(filepath.Base(words[0])) != python {
+		return ""
+	}
+	return words[0]
 }

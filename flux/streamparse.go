@@ -1,23 +1,155 @@
 package flux
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stormhost/stormhost/internal/text"
+	"github.com/stormhost/stormhost/internal/yamlfile"
+	"github.com/stormhost/stormhost/topology"
 )
 
-const streamparseConfig = "config.json"
+const (
+	streamparseConfig     = "config.json"
+	streamparseTopologies = "topologies"
+	streamparseSource     = "src"
 
-// Streamparse is what a streamparse project's env says about its cluster.
+	keyLogPath  = "pystorm.log.path"
+	keyLogLevel = "pystorm.log.level"
+)
+
+// Streamparse is what a streamparse project says about its cluster.
 type Streamparse struct {
-	Nimbus         string   // HOST or HOST:PORT
+	Environment    string   // the env that was chosen
+	Nimbus         string   // HOST or HOST:PORT; STREAMPARSE_NIMBUS overrides it
 	Workers        []string // the machines
-	UseVirtualenv  bool
+	UseVirtualenv  bool     // true unless the project says otherwise
 	VirtualenvRoot string
-	VirtualenvName string // the topology's name, unless the env gives another
+	VirtualenvName string // the topology's name, unless the project gives another
 }
 
-func isStreamparse(string) bool               { return false }
-func asksForStreamparse(string, Options) bool { return false }
-func loadStreamparse(context.Context, string, Options) (*Project, error) {
-	return nil, errors.ErrUnsupported
+func isStreamparse(dir string) bool { return exists(filepath.Join(dir, streamparseConfig)) }
+
+// asksForStreamparse settles a folder that holds a topology.yaml as well.
+func asksForStreamparse(dir string, opts Options) bool {
+	return isStreamparse(dir) && (opts.Environment != "" || exists(filepath.Join(dir, streamparseTopologies, opts.Name+".py")))
+}
+
+func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, error) {
+	root, err := readJSON(filepath.Join(dir, streamparseConfig))
+	if err != nil {
+		return nil, err
+	}
+	envName, env, err := chooseEnv(root, opts.Environment)
+	if err != nil {
+		return nil, err
+	}
+	folder := streamparseTopologies
+	if err := yamlfile.DecodeAs("topology_specs", root.Get("topology_specs"), &folder).Err(); err != nil {
+		return nil, err
+	}
+	if opts.Name, err = chooseTopology(under(dir, folder), opts.Name); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(under(dir, folder), opts.Name+".py")
+	if source := filepath.Join(dir, streamparseSource); opts.Resources == "" && isDir(source) {
+		opts.Resources = source
+	}
+	l, err := newLoader(path, dir, opts)
+	if err != nil {
+		return nil, err
+	}
+	l.files = []string{absolute(root.File)}
+	if l.plan, err = l.importTopology(ctx, envName); err != nil {
+		return nil, err
+	}
+	mergeMap(l.plan.config, l.envConfig(env), false)
+	delete(l.plan.config, topology.KeySerializer) // The children are told to speak JSON.
+	l.build()
+	cluster := l.cluster(envName, env)
+	if len(l.mistakes) == 0 {
+		l.adjustConfig()
+	}
+	project, err := l.project()
+	if err == nil {
+		project.Streamparse = cluster
+	}
+	return project, err
+}
+
+// readJSON reads JSON as the YAML that it also is, for the sake of places.
+func readJSON(path string) (*node, error) {
+	source, err := yamlfile.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
+		before := source[:max(bad.Offset-1, 0)]
+		pos := yamlfile.Pos{File: path, Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndex(before, "\n")}
+		return nil, yamlfile.Mistakes{{Pos: pos, Message: "not valid JSON: " + bad.Error()}}
+	}
+	return yamlfile.Parse(path, source, yamlfile.Options{})
+}
+
+func chooseEnv(root *node, name string) (string, *node, error) {
+	var envs map[string]*node
+	ms := yamlfile.DecodeAs("envs", root.Get("envs"), &envs)
+	if root.Get("envs") == nil && root.Get("topology_specs") == nil {
+		ms.Add(root, `this is not the config.json of a streamparse project: it has no "envs"; name a topology file instead of its folder`)
+	}
+	if len(ms) > 0 || (len(envs) == 0 && name == "") {
+		return "", nil, ms.Err()
+	}
+	name, err := choose("env", "-e", name, slices.Sorted(maps.Keys(envs)))
+	if err != nil {
+		ms.Add(root.Key("envs"), "%v", err)
+	}
+	return name, envs[name], ms.Err()
+}
+
+func chooseTopology(dir, name string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", fmt.Errorf("cannot read the project's topologies: %w", err)
+	}
+	var names, others []string
+	for _, entry := range entries {
+		extension := filepath.Ext(entry.Name())
+		switch stem := strings.TrimSuffix(entry.Name(), extension); {
+		case extension == ".py" && stem != "__init__" && !strings.HasPrefix(stem, "."):
+			names = append(names, stem)
+		case (extension == ".clj" || extension == ".java") && (name == "" || name == stem):
+			others = append(others, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if len(others) > 0 && !slices.Contains(names, name) && (name != "" || len(names) == 0) {
+		return "", needsJVM(others[0])
+	}
+	if name, err = choose("topology", "-n", name, names); err != nil {
+		return "", fmt.Errorf("%s: %w", dir, err)
+	}
+	return name, nil
+}
+
+// choose returns the name that was asked for, or the only one that there is.
+func choose(what, flag, name string, names []string) (string, error) {
+	switch list := strings.Join(names, ", "); {
+	case len(names) == 0:
+		return "", fmt.Errorf("there is no %s", what)
+	case name == "" && len(names) == 1:
+		return names[0], nil
+	case name == "":
+		return "", fmt.Errorf("choose one %s with %s: %s", what, flag, list)
+	case !slices.Contains(names, name):
+		return "", fmt.Errorf("there is no %s named %q%s", what, name, cmp.Or(text.Suggest(name, names), "; choose from "+list))
+	}
+	return name, nil
 }

@@ -23,6 +23,7 @@ it does import the Python of a streamparse project.`,
   stormhost validate flux.yaml --filter prod.properties --no-lookup`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			src.options.ReadOnly = true
 			if shapeOnly {
 				src.options.Lookup = flux.LookupNothing
 			}

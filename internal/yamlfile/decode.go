@@ -72,9 +72,7 @@ func (ms *Mistakes) store(n *Node, v reflect.Value, f field) string {
 		*target = d
 		return ""
 	case encoding.TextUnmarshaler:
-		if n.Collection().Kind != Scalar && v.Kind() != reflect.String {
-			break // A list or struct may be written out too.
-		} else if n.Kind != Scalar {
+		if n.Kind != Scalar {
 			return "text"
 		}
 		if err := target.UnmarshalText([]byte(n.Text)); err != nil {
@@ -159,6 +157,9 @@ func (ms *Mistakes) storeMap(n *Node, v reflect.Value) string {
 }
 
 func (ms *Mistakes) storeList(n *Node, v reflect.Value, f field) string {
+	if n.Kind == Scalar && f.single() {
+		n = &Node{Kind: List, Items: []*Node{n}}
+	}
 	if n.Kind != List {
 		return "a list"
 	}

@@ -9,11 +9,13 @@
 //	doc:"..."        the description in the schema
 //	required:"true"  the key must be present
 //	enum:"a,b"       the strings allowed, in any letter case
+//	single:"true"    a list may be written as its one item
 //	min:"1"          the least number allowed
 package yamlfile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -69,9 +71,28 @@ type Node struct {
 	height     int
 }
 
-// NewText returns a node that holds s, as if it stood at pos.
-func NewText(pos Pos, s string) *Node {
-	return &Node{Pos: pos, Kind: Scalar, Text: s, Partial: s, value: s}
+// NewNode is the inverse of [Node.Value]. All of the value stands at pos.
+func NewNode(pos Pos, value any) *Node {
+	n := &Node{Pos: pos}
+	switch v := value.(type) {
+	case nil:
+	case []any:
+		n.Kind = List
+		for _, item := range v {
+			n.Items = append(n.Items, NewNode(pos, item))
+		}
+	case map[string]any:
+		n.Kind = Map
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			n.Keys, n.Items = append(n.Keys, NewNode(pos, key)), append(n.Items, NewNode(pos, v[key]))
+		}
+	case int64:
+		return NewNode(pos, int(v))
+	default:
+		n.Kind, n.Text, n.value = Scalar, fmt.Sprint(v), v
+		n.Partial = n.Text
+	}
+	return n
 }
 
 // Set adds a key to a map, or replaces its value.
@@ -80,7 +101,7 @@ func (n *Node) Set(key string, value *Node) {
 		n.Items[i] = value
 		return
 	}
-	n.Keys, n.Items = append(n.Keys, NewText(value.Pos, key)), append(n.Items, value)
+	n.Keys, n.Items = append(n.Keys, NewNode(value.Pos, key)), append(n.Items, value)
 }
 
 // Get returns the value of a map's key, or nil. n may be nil.

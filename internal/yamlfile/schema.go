@@ -42,22 +42,19 @@ func describe(t reflect.Type, f field) Object {
 	case *time.Duration:
 		return orPlaceholder(Object{"type": "string", "pattern": `^([0-9.]+(ns|us|µs|ms|s|m|h))+$`})
 	case encoding.TextUnmarshaler:
-		if t.Kind() == reflect.Slice || t.Kind() == reflect.Struct {
-			return Object{"anyOf": []Object{{"type": scalarTypes}, describeKind(t, f)}}
-		}
 		return Object{"type": scalarTypes}
 	}
-	return describeKind(t, f)
-}
-
-func describeKind(t reflect.Type, f field) Object {
 	switch t.Kind() {
 	case reflect.Struct:
 		return describeStruct(t)
 	case reflect.Map:
 		return orPlaceholder(Object{"type": "object", "additionalProperties": describe(t.Elem(), field{})})
 	case reflect.Slice:
-		return orPlaceholder(Object{"type": "array", "items": describe(t.Elem(), f)})
+		list := orPlaceholder(Object{"type": "array", "items": describe(t.Elem(), f)})
+		if f.single() {
+			return Object{"anyOf": []Object{list, describe(t.Elem(), f)}}
+		}
+		return list
 	case reflect.String:
 		return describeString(f.choices())
 	case reflect.Bool:

@@ -1,0 +1,89 @@
+package flux
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/stormhost/stormhost/topology"
+)
+
+// envConfig returns the config that an env of config.json stands for, as sparse
+// makes it. env may be nil.
+func (l *loader) envConfig(env *node) map[string]setting {
+	config := map[string]setting{}
+	var options map[string]any
+	l.decode("options", env.Get("options"), &options)
+	for key, value := range options {
+		config[key] = setting{value, env.Get("options")}
+	}
+	log := env.Get("log")
+	for _, from := range []struct {
+		key   string
+		value *node
+	}{
+		{keyLogPath, env.Get("log_path")},
+		{keyLogPath, log.Get("path")},
+		{"pystorm.log.file", env.Get("log_file")},
+		{"pystorm.log.file", log.Get("file")},
+		{"pystorm.log.max_bytes", log.Get("max_bytes")},
+		{"pystorm.log.backup_count", log.Get("backup_count")},
+		{keyLogLevel, log.Get("level")},
+		{"use_virtualenv", env.Get("use_virtualenv")},
+		{"virtualenv_root", env.Get("virtualenv_root")},
+		{"virtualenv_name", env.Get("virtualenv_name")},
+	} {
+		if from.value == nil || from.value.Text == "" || from.value.Value() == nil {
+			continue
+		}
+		config[from.key] = setting{from.value.Value(), from.value}
+		if from.key == keyLogLevel {
+			config[from.key] = setting{strings.ToLower(from.value.Text), from.value}
+		}
+	}
+	return config
+}
+
+func (l *loader) cluster(envName string, env *node) *Streamparse {
+	s := &Streamparse{Environment: envName}
+	l.decode("nimbus", env.Get("nimbus"), &s.Nimbus)
+	l.decode("workers", env.Get("workers"), &s.Workers)
+	s.Nimbus = cmp.Or(os.Getenv("STREAMPARSE_NIMBUS"), s.Nimbus)
+	if l.topology != nil {
+		config := l.topology.Config
+		name, _ := config["virtualenv_name"].(string)
+		s.UseVirtualenv, s.VirtualenvName = config.Bool("use_virtualenv", true), cmp.Or(name, l.topology.Name)
+		s.VirtualenvRoot, _ = config["virtualenv_root"].(string)
+	}
+	return s
+}
+
+// adjustConfig makes the last changes that sparse makes, and those of a local run.
+func (l *loader) adjustConfig() {
+	config := l.topology.Config
+	if config.Bool(topology.KeyDebug, false) {
+		config[keyLogLevel] = "debug"
+	}
+	if l.opts.Lookup != LookupAll {
+		return
+	}
+	for _, key := range []string{topology.KeyAckers, topology.KeyWorkers} {
+		if _, asked := l.opts.Config[key]; !asked {
+			config[key] = min(config.Int(key, 1), 1)
+		}
+	}
+	// pystorm dies without the folder, which is often one that only a cluster has.
+	if path, _ := config[keyLogPath].(string); path != "" && !l.opts.ReadOnly {
+		path = under(absolute(cmp.Or(l.opts.Resources, l.finder.root)), path)
+		err := os.MkdirAll(path, 0o750)
+		if err == nil {
+			err = unix.Access(path, unix.W_OK)
+		}
+		if config[keyLogPath] = path; err != nil {
+			delete(config, keyLogPath)
+			l.notes = append(l.notes, "Python's logs go to stormhost's own, as their folder "+path+" cannot be written to: "+err.Error())
+		}
+	}
+}

@@ -1,0 +1,151 @@
+"""Imports a streamparse topology and prints it as JSON, in the keys of a topology file.
+
+Its arguments are the topology's file, the folder of the components, and the env's name.
+It must run on whatever Python 3 streamparse does.
+"""
+
+import sys
+
+del sys.path[0]  # The working directory, which sparse does not search.
+
+import ast  # noqa: E402
+import importlib  # noqa: E402
+import json  # noqa: E402
+import os  # noqa: E402
+import traceback  # noqa: E402
+from typing import Any  # noqa: E402
+
+
+def find_class(path: str, source: str) -> Any:
+    from streamparse.dsl.topology import (  # type: ignore[import-not-found,unused-ignore]
+        Topology,
+        TopologyType,
+    )
+
+    folder, name = os.path.split(path)
+    name = os.path.splitext(name)[0]
+    sys.path += [source, folder]
+    module = importlib.import_module(name)
+    found = getattr(module, "__file__", None)
+    if not (found and os.path.samefile(found, path)):
+        raise ImportError(
+            f"the name {name} is taken by {module!r}; rename the topology's file"
+        )
+    for value in vars(module).values():
+        if isinstance(value, TopologyType) and value is not Topology:
+            return value
+    raise LookupError("the file has no subclass of streamparse.Topology")
+
+
+def assignment_lines(path: str, cls: Any) -> "dict[int, int]":
+    """Return the line of each value that the class assigns, by the value's id."""
+    with open(path, "rb") as file:
+        tree = ast.parse(file.read())
+    return {
+        id(vars(cls)[name.id]): name.lineno
+        for body in ast.walk(tree)
+        if isinstance(body, ast.ClassDef) and body.name == cls.__name__
+        for name in ast.walk(body)
+        if isinstance(name, ast.Name)
+        and isinstance(name.ctx, ast.Store)
+        and name.id in vars(cls)
+    }
+
+
+def java_object(thrift: Any) -> "dict[str, Any]":
+    if thrift is None:
+        return {"className": "(a serialized object)"}
+    args = [
+        next(v for v in vars(arg).values() if v is not None) for arg in thrift.args_list
+    ]
+    args = [repr(arg) if isinstance(arg, bytes) else arg for arg in args]
+    return {"className": thrift.full_class_name, "constructorArgs": args}
+
+
+def describe_component(spec: Any, env: str) -> "dict[str, Any]":
+    component = {
+        "id": spec.name,
+        "parallelism": spec.par.get(env) if isinstance(spec.par, dict) else spec.par,
+        "config": json.loads(spec.config),
+        "outputs": {
+            name: list(stream.output_fields) for name, stream in spec.outputs.items()
+        },
+    }
+    shell = spec.component_object.shell
+    if shell is None:
+        component.update(java_object(spec.component_object.java_object))
+    elif shell.execution_command == "streamparse_run":
+        # This flag alone picks the wire format, so a msgpack project needs no edit.
+        component["command"] = ["streamparse_run", "-s json " + shell.script]
+    else:
+        component["command"] = [
+            word for word in (shell.execution_command, shell.script) if word
+        ]
+    return component
+
+
+def describe_stream(spec: Any, stream: Any, thrift: Any) -> "dict[str, Any]":
+    kind, value = next(item for item in vars(thrift).items() if item[1] is not None)
+    grouping = {"type": kind.upper(), "streamId": stream.streamId}
+    if kind == "fields":
+        grouping.update({"args": list(value)} if value else {"type": "GLOBAL"})
+    elif kind.startswith("custom"):
+        custom = java_object(thrift.custom_object)
+        grouping.update(type="CUSTOM", customClass=custom)
+    return {"from": stream.componentId, "to": spec.name, "grouping": grouping}
+
+
+def describe(path: str, source: str, env: str) -> "dict[str, Any]":
+    cls = find_class(path, source)
+    lines = assignment_lines(path, cls)
+    entries = []
+    for spec in cls.specs:
+        section = "spouts" if spec.name in cls.thrift_spouts else "bolts"
+        values = [(section, describe_component(spec, env))]
+        values += [
+            ("streams", describe_stream(spec, *item)) for item in spec.inputs.items()
+        ]
+        entries += [
+            {"section": s, "line": lines.get(id(spec), 0), "value": v}
+            for s, v in values
+        ]
+    return {
+        "entries": entries,
+        "config": cls.config,
+        "configLine": lines.get(id(cls.config), 0),
+    }
+
+
+def describe_failure(error: BaseException) -> "dict[str, Any]":
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith("<")]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    shown = "".join(
+        traceback.format_list([f for f in frames if not f.filename.startswith("<")])
+    )
+    return {
+        "cause": f"{type(error).__name__}: {error}",
+        "module": error.name if isinstance(error, ModuleNotFoundError) else None,
+        "python": sys.executable,
+        "places": [{"file": file, "line": line} for file, line in places],
+        "traceback": shown,
+    }
+
+
+def main() -> None:
+    # Whatever the project prints goes to stderr, out of the answer's way.
+    answer = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    args, sys.argv[1:] = sys.argv[1:], []
+    try:
+        text = json.dumps(describe(*args))
+    except (Exception, SystemExit) as error:
+        text = json.dumps({"failure": describe_failure(error)})
+    answer.write(text)
+    for stream in (answer, sys.stdout, sys.stderr):
+        stream.flush()
+    os._exit(0)  # Waits for no thread that an import has started.
+
+
+main()
