@@ -65,7 +65,7 @@ func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	check(t, err)
 
 	cmd, err := IsolatedCommand(t.Context(), "java", slices.Concat(quickJVM, []string{
-		"-cp", jar + ":" + jars, "-Djava.io.tmpdir=" + dir, "-Dstorm.local.sleeptime=3600",
+		"-cp", jar + ":" + jars, "-Dstorm.jar=" + jar, "-Djava.io.tmpdir=" + dir, "-Dstorm.local.sleeptime=3600",
 		"-Dstorm.options=storm.local.hostname=localhost", "-Dorg.apache.logging.log4j.level=WARN",
 		"org.apache.storm.LocalCluster", "org.apache.storm.flux.Flux", "--no-splash", file,
 	})...)
