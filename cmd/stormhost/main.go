@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 		newAdapterCommand(),
 		newCompletionCommand(),
 		newValidateCommand(),
+		newGraphCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -88,7 +88,7 @@ func quoteMermaid(s string) string {
 		case '_', '-', '.': // inside a word they start no emphasis or list
 			plain = isWord(i-1) && isWord(i+1)
 		case ':': // "fa:fa-name" is an icon
-			plain = !isWord(i + 1)
+			plain = i+1 < len(runes) && runes[i+1] == ' '
 		case ')': // "1) " starts a list
 			plain = i == len(runes)-1 && strings.Contains(s, "(")
 		}

@@ -3,7 +3,7 @@
 import { html, svg } from "./dom.js";
 import { duration } from "./format.js";
 
-const SPANS = [30, 60, 120, 300];
+const SPANS = [10, 30, 60, 120, 300];
 
 // timeAxis grows with the run, so that a young one still fills its charts.
 export function timeAxis(history) {

@@ -27,6 +27,7 @@ export function showComponents(view, history, selected) {
     ["Load", (c) => (c.spout ? none : percent(c.load))],
     ["Queued", (c) => (c.spout ? none : whole(c.queued))],
     ["Pending", (c) => whole(c.pending)],
+    ["Emitted", (c) => whole(c.emitted)],
     ["Acked", (c) => whole(c.acked)],
     ["Failed", (c) => alarm(c.failed)],
     ["Restarts", (c) => alarm(c.restarts)],
@@ -56,9 +57,8 @@ export function showDetail(view, history, selected) {
   const place = (task) => (!task.up ? idle : task.pid ? `pid ${task.pid}` : "in the host");
   table($("#tasks"), [
     ["Task", (task) => html("span", { class: "component" }, html("b", {}, `${task.id}`), html("span", { class: "quiet" }, place(task)))],
-    ...forBolt(["Received", (task) => whole(task.received)]),
-    ["Emitted", (task) => whole(task.emitted)],
-    ["Acked", (task) => whole(task.acked)],
+    ...forBolt(["Received", (task) => compact(task.received)]),
+    ["Emitted", (task) => compact(task.emitted)],
     ...forBolt(["Queued", (task) => whole(task.queued)]),
     ["Pending", (task) => whole(task.pending)],
     ["Failed", (task) => alarm(task.failed)],

@@ -7,6 +7,8 @@ import { layout } from "./layout.js";
 const MARGIN = 16;
 const ARROW = 8;
 const MIN_SCALE = 0.6; // smaller text cannot be read, so the graph scrolls instead
+const GOOD_SCALE = 0.8;
+const DETAIL_WIDTH = 620; // as in the style sheet
 const FAMILY = getComputedStyle(document.body).fontFamily;
 const NAME_FONT = `600 14px ${FAMILY}`;
 const LABEL_FONT = `11px ${FAMILY}`;
@@ -35,14 +37,14 @@ function plan(view, sideways) {
   const size = (width, height) => (sideways ? { along: width, across: height } : { along: height, across: width });
   const place = ({ along, across }) => (sideways ? [along, across] : [across, along]);
   const longest = Math.max(...view.components.map((c) => measure(c.id, NAME_FONT) + (c.tasks.length > 1 ? 50 : 26)));
-  const box = { width: Math.min(Math.max(longest, small ? 124 : 176), 220), height: small ? 50 : 70 };
+  const box = { width: Math.min(Math.max(longest, small ? 140 : 176), 220), height: small ? 50 : 70 };
   const index = new Map(view.components.map((c, i) => [c.id, i]));
   const edges = view.edges.map((edge) => {
-    const text = small && edge.label === "shuffle" ? "" : shorten(edge.label, LABEL_FONT, small ? 90 : 150);
+    const text = small && edge.label === "shuffle" ? "" : shorten(edge.label, LABEL_FONT, small ? 120 : 160);
     const [width, height] = [Math.max(measure(text, LABEL_FONT) + 10, 54), text ? 32 : 20];
     return { from: index.get(edge.from), to: index.get(edge.to), size: size(width, height), text, width, height };
   });
-  const drawn = layout(view.components.length, edges, size(box.width, box.height), small ? 26 : 40);
+  const drawn = layout(view.components.length, edges, size(box.width, box.height), small ? 20 : 36);
   const [width, height] = place(drawn).map((length) => length + 2 * MARGIN);
   return {
     small, box, width, height,
@@ -65,13 +67,16 @@ function shape(points, place) {
 }
 
 export function drawGraph(view, selected) {
+  const first = !plans;
   plans ??= [plan(view, true), plan(view, false)];
-  const room = $("#graph").clientWidth;
-  const fit = (p) => Math.min(room / p.width, 1);
+  const room = $("main").clientWidth;
   const [wide, tall] = plans;
-  const p = fit(wide) < 0.8 && fit(tall) > fit(wide) ? tall : wide;
-  const scale = zoomed ? 1 : Math.max(fit(p), MIN_SCALE);
-  $("#zoom").hidden = fit(p) > 0.9;
+  const p = room / wide.width < GOOD_SCALE && tall.width < wide.width ? tall : wide;
+  // The details stand beside a high graph, if both fit, so that a click shows them in place.
+  $("main").classList.toggle("beside", p.height > 450 && room - DETAIL_WIDTH > Math.max(p.width * GOOD_SCALE, 500));
+  const fit = Math.min($("#graph").clientWidth / p.width, 1);
+  const scale = zoomed ? 1 : Math.max(fit, MIN_SCALE);
+  $("#zoom").hidden = fit > 0.9;
   patch($("#zoom"), [zoomed ? "Fit" : "Full size"]);
 
   const done = view.state === "done";
@@ -82,6 +87,10 @@ export function drawGraph(view, selected) {
   const nodes = view.components.map((c, i) => drawNode(c, p, p.centres[i], c.id === selected, view.state));
   const viewBox = `${-MARGIN} ${-MARGIN} ${p.width} ${p.height}`;
   patch($("#graph"), [svg("svg", { viewBox, width: Math.floor(p.width * scale), height: p.height * scale }, ...lines, ...labels, ...nodes)]);
+  if (first) {
+    const [x, y] = p.centres[view.components.findIndex((c) => c.id === selected)];
+    $("#graph").scrollTo(x * scale - $("#graph").clientWidth / 2, y * scale - $("#graph").clientHeight / 2);
+  }
 }
 
 function drawLine({ line, arrow }, share, selected) {
@@ -124,8 +133,8 @@ function drawNode(c, { box: { width, height }, small }, [x, y], selected, state)
 }
 
 function drawTag(text, kind, right, y) {
-  const width = measure(text, `600 ${LABEL_FONT}`) + 12;
-  return svg("g", { class: `tag ${kind}`, transform: `translate(${right - 8 - width / 2},${y})` },
+  const width = measure(text, `600 10px ${FAMILY}`) + 12;
+  return svg("g", { class: `tag ${kind}`, transform: `translate(${right + 10 - width / 2},${y})` },
     svg("rect", { x: -width / 2, y: -8, width, height: 16, rx: 8 }),
-    svg("text", { y: 4 }, text));
+    svg("text", { y: 3.5 }, text));
 }

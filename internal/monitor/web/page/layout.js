@@ -5,6 +5,7 @@
 // crosses, and its label is the last of them, so nothing overlaps anything.
 
 const SWEEPS = 24;
+const CLEARANCE = 7; // on each side of a stop
 
 // layout takes the number of nodes, edges as {from, to, size} with the size of the
 // label, the size of a node and the gap between layers. A size is {along, across}.
@@ -22,12 +23,19 @@ export function layout(count, edges, size, gap) {
   };
   nodes.forEach(visit);
   untangle(layers);
-  const across = spread(layers);
+  spread(layers);
+  for (const { stops, loop } of chains) if (!loop) straighten(stops, layers);
+  const all = layers.flat();
+  const start = Math.min(...all.map((stop) => stop.across - stop.size.across / 2));
+  for (const stop of all) stop.across -= start;
+  const across = Math.max(...all.map((stop) => stop.across + stop.size.across / 2));
   let along = 0;
   for (const layer of layers.filter((stops) => stops)) {
     const depth = Math.max(...layer.map((stop) => stop.size.along));
     for (const stop of layer) Object.assign(stop, { along: along + depth / 2, depth });
-    along += depth + gap;
+    // Edges that go far across need more room to be told apart.
+    const swerves = layer.flatMap((stop) => stop.after.map((next) => Math.abs(next.across - stop.across)));
+    along += depth + Math.max(gap, ...swerves.map((swerve) => swerve / 7));
   }
   return { nodes, edges: chains.map(route), along: along - gap, across };
 }
@@ -99,16 +107,38 @@ function crossings(layers) {
   return total;
 }
 
-// spread moves each stop towards its neighbours, and returns the breadth of it all.
+// spread moves each stop towards its neighbours.
 function spread(layers) {
   layers.forEach((layer) => pack(layer, () => 0));
   for (let sweep = 0; sweep < 4 * SWEEPS; sweep++) {
     (sweep % 2 ? [...layers].reverse() : layers).forEach((layer) => layer && pack(layer, wishedPlace));
   }
-  const stops = layers.flat();
-  const start = Math.min(...stops.map((stop) => stop.across - stop.size.across / 2));
-  for (const stop of stops) stop.across -= start;
-  return Math.max(...stops.map((stop) => stop.across + stop.size.across / 2));
+}
+
+// straighten lines a long edge's stops up in as few runs as their neighbours
+// allow, starting from its last node.
+function straighten(stops, layers) {
+  let [run, low, high] = [[], -Infinity, Infinity];
+  let aim = stops.at(-1).across;
+  const settle = () => {
+    aim = Math.min(Math.max(aim, low), high);
+    for (const stop of run) stop.across = aim;
+  };
+  if (stops.length <= 3) return;
+  for (const stop of stops.slice(1, -1).reverse()) {
+    const layer = layers[stop.layer];
+    const [from, to] = [-1, 1].map((side) => {
+      const next = layer[layer.indexOf(stop) + side];
+      return next ? next.across - side * ((next.size.across + stop.size.across) / 2 + 2 * CLEARANCE) : side * Infinity;
+    });
+    if (from > high || to < low) {
+      settle();
+      [run, low, high] = [[], from, to];
+    }
+    [low, high] = [Math.max(low, from), Math.min(high, to)];
+    run.push(stop);
+  }
+  settle();
 }
 
 // An edge runs straight into a receiver that has no other, which keeps a fan tidy.
@@ -126,7 +156,7 @@ function pack(layer, wish) {
   const blocks = [];
   let offset = 0;
   for (const stop of layer) {
-    const half = stop.size.across / 2 + 7;
+    const half = stop.size.across / 2 + CLEARANCE;
     stop.offset = offset + half;
     offset += 2 * half;
     stop.shift = wish(stop) - stop.offset;
