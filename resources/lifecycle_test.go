@@ -80,7 +80,7 @@ func TestCleanupThatNeedsAnArgumentIsAHelper(t *testing.T) {
 }
 
 func TestHeartbeatSaysWhetherOnlyInputCanWakeTheBolt(t *testing.T) {
-	scenario(t, "Busy", extended, func(t *testing.T, c *child) {
+	test := func(t *testing.T, c *child) {
 		require.False(t, c.pid.Stormhost.Cleanup)
 		c.send(heartbeat)
 		c.expect(`{"command":"sync","idle":true}`)
@@ -89,7 +89,9 @@ func TestHeartbeatSaysWhetherOnlyInputCanWakeTheBolt(t *testing.T) {
 		c.send(cleanup)
 		c.expect(closed)
 		require.Zero(t, c.exit())
-	})
+	}
+	scenario(t, "Busy", extended, test)
+	scenario(t, "Alarm", extended, test, "py")
 }
 
 func TestAdaptersOwnTimerDoesNotCountAsWork(t *testing.T) {

@@ -963,7 +963,8 @@ def _basic_bolt_loop(bolt: BasicBolt) -> None:
 
 
 def _answer_heartbeat() -> None:
-    if _extended and not _has_other_threads():
+    alarm_set = any(_signal.getitimer(_signal.ITIMER_REAL))
+    if _extended and not (alarm_set or _has_other_threads()):
         _frames.append('{"command":"sync","idle":true}\nend\n')
         _flush()
     else:

@@ -1,6 +1,7 @@
 """Components for the adapter tests. The first argument picks one."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -79,6 +80,11 @@ class BadCleanup(storm.Bolt):
 class Busy(storm.Bolt):
     def process(self, tup):
         threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+
+
+class Alarm(storm.Bolt):
+    def process(self, tup):
+        signal.alarm(600)
 
 
 class Crash(storm.Bolt):
