@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/internal/yamlfile"
 	"github.com/stormhost/stormhost/topology"
@@ -26,6 +28,9 @@ var standIns = map[string]standIn{
 	stormPackage + "flux.wrappers.bolts.LogInfoBolt":     {false, plainStandIn("log-info")},
 	stormPackage + "testing.TestWordCounter":             {false, plainStandIn("test-word-counter")},
 	stormPackage + "testing.TestWordSpout":               {true, (*loader).runTestWords},
+	kafkaPackage + "spout.KafkaSpout":                    {true, (*loader).runKafkaSpout},
+	kafkaPackage + "bolt.KafkaBolt":                      {false, (*loader).runKafkaBolt},
+	kafkaPackage + "KafkaSpout":                          {true, (*loader).refuseZooKeeperSpout},
 }
 
 // class returns the name that the object's class has had since Storm 1.0.
@@ -58,9 +63,7 @@ func (l *loader) runClass(b *built) {
 // needsReplacing names a Java class, and shows what to write in its place.
 func needsReplacing(b *built) string {
 	for _, class := range slices.Sorted(maps.Keys(standIns)) {
-		short := object{ClassName: class}.shortClass()
-		if strings.HasPrefix(b.class(), stormPackage) && strings.HasPrefix(short, "Flux") && text.Suggest(b.shortClass(), []string{short}) != "" &&
-			standIns[class].isSpout == b.isSpout {
+		if levenshtein.ComputeDistance(strings.ToLower(b.class()), strings.ToLower(class)) <= 2 {
 			return fmt.Sprintf("unknown class %s; did you mean %q?", b.ClassName, class)
 		}
 	}

@@ -72,7 +72,7 @@ func (l *loader) data(id *node) *node {
 		if !l.arguments(o.constructor(), &content) {
 			return nil
 		}
-	case stormPackage + "tuple.Fields", "java.util.ArrayList":
+	case stormPackage + "tuple.Fields", "java.util.ArrayList", "java.util.HashSet":
 		content.Kind = yamlfile.List
 		l.fillList(o, content)
 	case "java.util.HashMap", "java.util.Properties":
