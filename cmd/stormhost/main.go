@@ -29,6 +29,7 @@ func newRootCommand() *cobra.Command {
 		newCompletionCommand(),
 		newValidateCommand(),
 		newGraphCommand(),
+		newCheckCommand(),
 		newVersionCommand(),
 	)
 	return root

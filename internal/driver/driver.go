@@ -39,8 +39,8 @@ type Driver struct {
 	Receivers func(emit *multilang.Message) []int
 	// Rewrite, if set, changes the JSON of each frame before it is written.
 	Rewrite func(json string) string
-	// Drip makes the child read each byte before the next is written.
-	Drip bool
+	// Drip is how many of the next bytes the child must read one at a time.
+	Drip int
 
 	ctx       context.Context
 	handshake multilang.Handshake
@@ -107,6 +107,14 @@ func (d *Driver) Context() multilang.Context { return d.handshake.Context }
 
 // PidDir returns the folder that the handshake names for the pid file.
 func (d *Driver) PidDir() string { return d.handshake.PidDir }
+
+// Pid returns the id of the process that was started, or 0 if none was.
+func (d *Driver) Pid() int {
+	if p, ok := d.child.(process); ok {
+		return p.Pid
+	}
+	return 0
+}
 
 // Stderr returns the end of what a child process has written to stderr.
 func (d *Driver) Stderr() string { return d.child.Stderr() }

@@ -67,7 +67,7 @@ func TestSettleSeesThroughASyncAfterAnError(t *testing.T) {
 func TestStrayTextIsRecordedApart(t *testing.T) {
 	d := startBolt(t, driver.Options{})
 	d.Take()
-	d.Drip = true
+	d.Drip = 50
 	require.NoError(t, d.AwaitFinish(send(d, `["print"]`)))
 	require.Equal(t, `> {"id":"1","comp":"source","stream":"default","task":3,"tuple":["print"]}
 ? debugging

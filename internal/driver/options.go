@@ -22,6 +22,7 @@ type Options struct {
 	Inputs []Source
 	// Outputs are the fields of each stream that the component emits.
 	Outputs map[string][]string
+	Direct  []string // those of the outputs that take direct emits
 
 	// Info, if set, replaces all of the above with a task of a real topology,
 	// from [topology.Topology.Layout].
@@ -67,7 +68,11 @@ func (o Options) info() (*topology.Info, error) {
 	if len(o.Outputs) > 0 {
 		sink := t.Bolt(unusedID(t, sinkID), standIn)
 		for stream := range o.Outputs {
-			sink.Subscribe(node.ID, stream, topology.Grouping{Type: topology.Shuffle})
+			grouping := topology.Grouping{Type: topology.Shuffle}
+			if slices.Contains(o.Direct, stream) {
+				grouping.Type = topology.Direct
+			}
+			sink.Subscribe(node.ID, stream, grouping)
 		}
 	}
 	infos, err := t.Layout()

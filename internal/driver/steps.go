@@ -115,7 +115,12 @@ func (d *Driver) write(frame []byte) {
 		json = d.Rewrite(json)
 	}
 	d.note(Frame{Sent: true, Text: json})
-	d.in.push(chunk{data: []byte(json + frameEnd), drip: d.Drip})
+	data := []byte(json + frameEnd)
+	if n := min(d.Drip, len(data)); n > 0 {
+		d.in.push(chunk{data: data[:n:n], drip: true})
+		d.Drip, data = d.Drip-n, data[n:]
+	}
+	d.in.push(chunk{data: data})
 }
 
 // Together makes all that steps writes reach the child in one write.

@@ -1,13 +1,11 @@
 package driver
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 )
-
-// dripPeriod paces the watch on a dripped byte. Nothing signals an empty pipe.
-const dripPeriod = 50 * time.Microsecond
 
 // A chunk is one write to the child's stdin, or the closing of it.
 type chunk struct {
@@ -99,9 +97,19 @@ func (w *writer) write(c chunk) bool {
 		}
 		w.written.Add(int64(n))
 		rest = rest[n:]
-		for c.drip && !w.stopped.Load() && w.child.Unread() > 0 {
-			time.Sleep(dripPeriod)
+		if c.drip {
+			w.awaitRead()
 		}
 	}
 	return true
+}
+
+// awaitRead polls, since nothing signals an empty pipe. It spins at first: a
+// child usually reads far sooner than a timer can fire.
+func (w *writer) awaitRead() {
+	for began := time.Now(); !w.stopped.Load() && w.child.Unread() > 0; runtime.Gosched() {
+		if time.Since(began) > pollPeriod/4 {
+			<-time.After(pollPeriod)
+		}
+	}
 }
