@@ -72,7 +72,9 @@ func (ms *Mistakes) store(n *Node, v reflect.Value, f field) string {
 		*target = d
 		return ""
 	case encoding.TextUnmarshaler:
-		if n.Kind != Scalar {
+		if n.Collection().Kind != Scalar && v.Kind() == reflect.Slice {
+			break // It may be written out as a list too.
+		} else if n.Kind != Scalar {
 			return "text"
 		}
 		if err := target.UnmarshalText([]byte(n.Text)); err != nil {
@@ -157,9 +159,6 @@ func (ms *Mistakes) storeMap(n *Node, v reflect.Value) string {
 }
 
 func (ms *Mistakes) storeList(n *Node, v reflect.Value, f field) string {
-	if n.Kind == Scalar && f.single() {
-		n = &Node{Kind: List, Items: []*Node{n}}
-	}
 	if n.Kind != List {
 		return "a list"
 	}

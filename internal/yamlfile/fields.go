@@ -18,8 +18,6 @@ type field struct {
 
 func (f field) required() bool { return f.tag.Get("required") == "true" }
 
-func (f field) single() bool { return f.tag.Get("single") == "true" }
-
 func (f field) choices() []string {
 	return strings.FieldsFunc(f.tag.Get("enum"), func(r rune) bool { return r == ',' })
 }

@@ -9,7 +9,6 @@
 //	doc:"..."        the description in the schema
 //	required:"true"  the key must be present
 //	enum:"a,b"       the strings allowed, in any letter case
-//	single:"true"    a list may be written as its one item
 //	min:"1"          the least number allowed
 package yamlfile
 

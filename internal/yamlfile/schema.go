@@ -42,6 +42,9 @@ func describe(t reflect.Type, f field) Object {
 	case *time.Duration:
 		return orPlaceholder(Object{"type": "string", "pattern": `^([0-9.]+(ns|us|µs|ms|s|m|h))+$`})
 	case encoding.TextUnmarshaler:
+		if t.Kind() == reflect.Slice {
+			return Object{"type": append([]string{"array"}, scalarTypes...), "items": describe(t.Elem(), f)}
+		}
 		return Object{"type": scalarTypes}
 	}
 	switch t.Kind() {
@@ -50,11 +53,7 @@ func describe(t reflect.Type, f field) Object {
 	case reflect.Map:
 		return orPlaceholder(Object{"type": "object", "additionalProperties": describe(t.Elem(), field{})})
 	case reflect.Slice:
-		list := orPlaceholder(Object{"type": "array", "items": describe(t.Elem(), f)})
-		if f.single() {
-			return Object{"anyOf": []Object{list, describe(t.Elem(), f)}}
-		}
-		return list
+		return orPlaceholder(Object{"type": "array", "items": describe(t.Elem(), f)})
 	case reflect.String:
 		return describeString(f.choices())
 	case reflect.Bool:
