@@ -132,7 +132,7 @@ func TestInputsArriveWhateverTheyHoldAndHoweverTheyAreSplit(t *testing.T) {
 		for seed := range 60 {
 			choices := plainValues
 			if seed%3 == 0 {
-				choices = append(frameLike, plainValues...)
+				choices = slices.Concat(frameLike, plainValues)
 			}
 			tuples := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(choices), 0, 3), 40, 40).Example(seed)
 			var frames, want []string

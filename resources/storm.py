@@ -292,6 +292,7 @@ _partial = bytearray()
 _reading = False
 _sleepers: list[LockType] = []
 _read_lock = allocate_lock()
+_wait_for_stdin: Callable[[], None] | None = None
 
 
 def _wait(queue: deque[Any], other: Sequence[Any] = ()) -> None:
@@ -326,6 +327,8 @@ def _wait(queue: deque[Any], other: Sequence[Any] = ()) -> None:
 def _receive() -> None:
     """Read once, and queue the frames that this completes."""
     searched = max(len(_partial) - 4, 0)
+    if _wait_for_stdin:
+        _wait_for_stdin()
     chunk = os.read(0, _CHUNK if searched < _CHUNK else 1 << 16)
     if not chunk:
         raise _HostGone("Read EOF from stdin")
@@ -1067,6 +1070,28 @@ def _catch_sigterm() -> None:
         except ValueError:
             return  # only the main thread may
         os.register_at_fork(after_in_child=_release_sigterm)
+        _wake_on_signals()
+
+
+def _wake_on_signals() -> None:
+    """Let no signal that comes just before a read blocks wait for that read to end."""
+    global _wait_for_stdin
+    import select
+
+    source, sink = os.pipe()
+    os.set_blocking(sink, False)
+    previous = _signal.set_wakeup_fd(sink, warn_on_full_buffer=False)
+    if previous >= 0:
+        _signal.set_wakeup_fd(previous)
+    poll = select.poll()
+    poll.register(0, select.POLLIN)
+    poll.register(source, select.POLLIN)
+
+    def wait() -> None:
+        while all(fd == source for fd, _ in poll.poll()):
+            os.read(source, _CHUNK)
+
+    _wait_for_stdin = wait
 
 
 def _release_sigterm() -> None:

@@ -211,7 +211,7 @@ module Storm
         found = @partial.unpack1("@#{fresh}a*").rindex(SEPARATOR) or return
         text = @partial.byteslice(0, fresh + found)
         @partial = @partial.byteslice((fresh + found + SEPARATOR.size)..)
-        json = "[#{text.gsub(SEPARATOR, ',')}]".force_encoding(Encoding::UTF_8)
+        json = (+"[#{text.gsub(SEPARATOR, ',')}]").force_encoding(Encoding::UTF_8)
         deliver(JSON.parse(json, allow_nan: true, max_nesting: false))
       end
 
