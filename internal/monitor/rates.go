@@ -6,9 +6,16 @@ import (
 	"github.com/stormhost/stormhost/runtime"
 )
 
-// bottleneckLoad is the least load that makes a bolt the bottleneck. Below it
-// the bolts keep up, and the spouts set the pace.
-const bottleneckLoad = 0.7
+const (
+	// bottleneckLoad is the least load that makes a bolt the bottleneck. Below it
+	// the bolts keep up, and the spouts set the pace.
+	bottleneckLoad = 0.7
+	// bottleneckSeconds is the least time to judge by, since the host only samples load.
+	bottleneckSeconds = 1
+)
+
+// Recent is the span over which present rates are measured.
+const Recent = 3 * time.Second
 
 // Rates say what happened between two snapshots. The slices follow the later one's.
 type Rates struct {
@@ -34,11 +41,11 @@ func Measure(before, now runtime.Stats) Rates {
 		return rates
 	}
 	for i, edge := range now.Edges {
-		rates.Edges[i] = float64(edge.Tuples-At(before.Edges, i).Tuples) / seconds
+		rates.Edges[i] = float64(edge.Tuples-at(before.Edges, i).Tuples) / seconds
 	}
 	highest := bottleneckLoad
 	for i, c := range now.Components {
-		old, r := At(before.Components, i), &rates.Components[i]
+		old, r := at(before.Components, i), &rates.Components[i]
 		r.In = float64(c.Received-old.Received) / seconds
 		r.Out = float64(c.Emitted-old.Emitted) / seconds
 		if samples := c.Samples - old.Samples; samples > 0 {
@@ -48,31 +55,32 @@ func Measure(before, now runtime.Stats) Rates {
 			continue
 		}
 		for j, task := range c.Tasks {
-			was := At(old.Tasks, j)
+			was := at(old.Tasks, j)
 			working := (task.Busy - was.Busy) - (task.Blocked - was.Blocked)
 			r.Load = max(r.Load, min(working.Seconds()/seconds, 1))
 		}
-		if r.Load >= highest {
+		if r.Load >= highest && seconds >= bottleneckSeconds {
 			highest, rates.Bottleneck = r.Load, c.ID
 		}
 	}
 	return rates
 }
 
-// At returns items[i], or zero for a snapshot from before the run, which has no items.
-func At[T any](items []T, i int) (item T) {
+// at returns items[i], or zero for a snapshot from before the run, which has no items.
+func at[T any](items []T, i int) (item T) {
 	if i < len(items) {
 		return items[i]
 	}
 	return item
 }
 
-// TasksUp counts the tasks of c that are ready for tuples.
-func TasksUp(c runtime.ComponentStats) (up int) {
+// Restarting counts the tasks of c that are down while the run needs them. It
+// passes over a spout, which may just have ended while the others go on.
+func Restarting(c runtime.ComponentStats, state runtime.State) (tasks int) {
 	for _, task := range c.Tasks {
-		if task.Up {
-			up++
+		if !task.Up && !c.IsSpout && state == runtime.Running {
+			tasks++
 		}
 	}
-	return up
+	return tasks
 }

@@ -96,10 +96,11 @@ func (s *Screen) paint(lines []string, version int) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.spent = 0
 	if version != s.version || (s.shown && s.frame == frame.String()) {
 		return
 	}
-	s.frame, s.spent = frame.String(), 0
+	s.frame = frame.String()
 	if s.frame == "" {
 		s.hide()
 	}

@@ -25,7 +25,7 @@ type status struct {
 func newStatus(name string, stats func() runtime.Stats, st style) *status {
 	return &status{
 		style: st, name: name, stats: stats,
-		recent: monitor.Window{Span: 2 * time.Second},
+		recent: monitor.Window{Span: monitor.Recent},
 		longer: monitor.Window{Span: 10 * time.Second},
 	}
 }
@@ -73,8 +73,8 @@ func (st *status) components(now runtime.Stats, rates monitor.Rates, width, room
 	for i, c := range now.Components {
 		r := rates.Components[i]
 		notes := st.troubles(c.Counts)
-		if up := monitor.TasksUp(c); up < len(c.Tasks) && now.State != runtime.Draining && (!c.IsSpout || now.State == runtime.Starting) {
-			notes = append(notes, st.paint(yellow, fmt.Sprintf("%d of %d up", up, len(c.Tasks))))
+		if monitor.Restarting(c, now.State) > 0 {
+			notes = append(notes, st.paint(yellow, "restarting"))
 		}
 		if c.ID == rates.Bottleneck {
 			notes = append(notes, st.paint(yellow, "bottleneck"))

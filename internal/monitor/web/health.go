@@ -20,14 +20,13 @@ func probe(stats func() runtime.Stats, objection func(runtime.Stats) string) htt
 	})
 }
 
-// whyNotReady passes over spouts, since one may have ended while the others go on.
 func whyNotReady(s runtime.Stats) string {
 	if s.State != runtime.Running {
 		return string(s.State)
 	}
 	for _, c := range s.Components {
-		if up := monitor.TasksUp(c); !c.IsSpout && up < len(c.Tasks) {
-			return fmt.Sprintf("bolt %q has %d of %d tasks up", c.ID, up, len(c.Tasks))
+		if down := monitor.Restarting(c, s.State); down > 0 {
+			return fmt.Sprintf("bolt %q has %d of %d tasks up", c.ID, len(c.Tasks)-down, len(c.Tasks))
 		}
 	}
 	return ""

@@ -60,7 +60,7 @@ func startSampler(t *topology.Topology, stats func() runtime.Stats) *sampler {
 	s := &sampler{
 		topology: t, stats: stats,
 		id:     strconv.FormatInt(time.Now().UnixNano(), 36),
-		window: monitor.Window{Span: 3 * samplePeriod},
+		window: monitor.Window{Span: monitor.Recent},
 	}
 	quit := make(chan struct{})
 	var running sync.WaitGroup

@@ -41,6 +41,7 @@ type componentView struct {
 	ID         string `json:"id"`
 	Spout      bool   `json:"spout"`
 	Bottleneck bool   `json:"bottleneck"`
+	Restarting bool   `json:"restarting"`
 	point
 	totals
 	Load  float64    `json:"load"`
@@ -94,7 +95,7 @@ func newView(t *topology.Topology, before, now runtime.Stats, used map[int]usage
 	rates := monitor.Measure(before, now)
 	for i, c := range now.Components {
 		component := componentView{
-			ID: text.EscapeLine(c.ID), Spout: c.IsSpout, Bottleneck: c.ID == rates.Bottleneck,
+			ID: text.EscapeLine(c.ID), Spout: c.IsSpout, Bottleneck: c.ID == rates.Bottleneck, Restarting: monitor.Restarting(c, now.State) > 0,
 			point: newPoint(c, rates.Components[i]), totals: newTotals(c.Counts), Load: rates.Components[i].Load,
 		}
 		for _, task := range c.Tasks {

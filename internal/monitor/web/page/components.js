@@ -3,7 +3,6 @@
 import { chart, sparkline, timeAxis } from "./chart.js";
 import { $, html, patch, table } from "./dom.js";
 import { alarm, bytes, compact, count, latency, none, percent, rate, sum, whole } from "./format.js";
-import { isDown } from "./graph.js";
 
 // A second in which no tuple was finished has no latency, rather than one of 0.
 const past = (history, index, key) =>
@@ -19,7 +18,7 @@ export function showComponents(view, history, selected) {
     html("button", { type: "button", title: c.id }, c.id),
     html("span", { class: "quiet" }, `${c.spout ? "spout" : "bolt"}${c.tasks.length > 1 ? ` ×${c.tasks.length}` : ""}`),
     c.bottleneck && html("span", { class: "pill slow" }, "bottleneck"),
-    isDown(c, view.state) && html("span", { class: "pill bad" }, "restarting"));
+    c.restarting && html("span", { class: "pill bad" }, "restarting"));
   table($("#components"), [
     ["Component", name],
     ["Throughput", (c) => spark(c, c.spout ? "out" : "in", rate)],
@@ -53,7 +52,7 @@ export function showDetail(view, history, selected) {
   ]);
 
   const forBolt = (column) => (c.spout ? [] : [column]);
-  const idle = view.state === "starting" ? "starting" : isDown(c, view.state) ? "restarting" : "not running";
+  const idle = view.state === "starting" ? "starting" : c.restarting ? "restarting" : "not running";
   const place = (task) => (!task.up ? idle : task.pid ? `pid ${task.pid}` : "in the host");
   table($("#tasks"), [
     ["Task", (task) => html("span", { class: "component" }, html("b", {}, `${task.id}`), html("span", { class: "quiet" }, place(task)))],

@@ -84,7 +84,7 @@ export function drawGraph(view, selected) {
   const most = Math.max(...view.edges.map(flow), 1);
   const lines = view.edges.map((edge, i) => drawLine(p.edges[i], flow(edge) / most, [edge.from, edge.to].includes(selected)));
   const labels = view.edges.map((edge, i) => drawLabel(edge, p.edges[i], done ? compact(edge.tuples) : rate(edge.rate)));
-  const nodes = view.components.map((c, i) => drawNode(c, p, p.centres[i], c.id === selected, view.state));
+  const nodes = view.components.map((c, i) => drawNode(c, p, p.centres[i], c.id === selected));
   const viewBox = `${-MARGIN} ${-MARGIN} ${p.width} ${p.height}`;
   patch($("#graph"), [svg("svg", { viewBox, width: Math.floor(p.width * scale), height: p.height * scale }, ...lines, ...labels, ...nodes)]);
   if (first) {
@@ -107,11 +107,8 @@ function drawLabel(edge, { centre, width, height, text }, figure) {
     text && svg("text", { class: "note", y: 11 }, text));
 }
 
-// isDown passes over a spout, which may just have ended.
-export const isDown = (c, state) => state === "running" && !c.spout && c.tasks.some((task) => !task.up);
-
-function drawNode(c, { box: { width, height }, small }, [x, y], selected, state) {
-  const down = isDown(c, state);
+function drawNode(c, { box: { width, height }, small }, [x, y], selected) {
+  const down = c.restarting;
   const tasks = c.tasks.length > 1 ? `×${c.tasks.length}` : "";
   const lines = [`${rate(c.spout ? c.out : c.in)} · ${latency(c.latency)}`];
   if (!small) lines.push(c.spout ? `spout · ${compact(c.pending)} pending` : `bolt · ${compact(c.queued)} queued`);
