@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -25,9 +26,9 @@ type imported struct {
 	Entries []struct {
 		Section string
 		Line    int
-		Value   multilang.Value
+		Value   json.RawMessage
 	}
-	Config     multilang.Value
+	Config     json.RawMessage
 	ConfigLine int
 	Failure    *importFailure
 }
@@ -50,7 +51,7 @@ func (l *loader) importTopology(ctx context.Context, env string) (*plan, error) 
 
 	var answer imported
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		err = multilang.Value(stdout.Bytes()).Unmarshal(&answer)
+		err = json.Unmarshal(stdout.Bytes(), &answer)
 	}
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -66,14 +67,17 @@ func (l *loader) importTopology(ctx context.Context, env string) (*plan, error) 
 }
 
 func (l *loader) planImported(answer imported) *plan {
+	onLine := func(line int, value []byte) *node {
+		return yamlfile.NewNode(yamlfile.Pos{File: l.path, Line: line}, multilang.Value(value).Decode())
+	}
 	root := &node{Pos: yamlfile.Pos{File: l.path}, Kind: yamlfile.Map}
-	root.Set("config", yamlfile.NewNode(yamlfile.Pos{File: l.path, Line: answer.ConfigLine}, answer.Config.Decode()))
+	root.Set("config", onLine(answer.ConfigLine, answer.Config))
 	for _, entry := range answer.Entries {
 		if root.Get(entry.Section) == nil {
 			root.Set(entry.Section, &node{Pos: root.Pos, Kind: yamlfile.List})
 		}
 		section := root.Get(entry.Section)
-		section.Items = append(section.Items, yamlfile.NewNode(yamlfile.Pos{File: l.path, Line: entry.Line}, entry.Value.Decode()))
+		section.Items = append(section.Items, onLine(entry.Line, entry.Value))
 	}
 	var f file
 	l.decode("the topology", root, &f)

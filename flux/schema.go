@@ -23,9 +23,14 @@ func describeParts(list, definition any, isSpout bool, kinds []builtin.Kind) yam
 	for _, kind := range kinds {
 		if kind.IsSpout == isSpout {
 			names = append(names, kind.Name)
+			with := yamlfile.Describe(kind.New())
+			then := object{"properties": object{"with": with}}
+			if len(with["required"].([]string)) > 0 {
+				then["required"] = []string{"with"}
+			}
 			rules = append(rules, object{
 				"if":   object{"required": []string{"builtin"}, "properties": object{"builtin": object{"const": kind.Name}}},
-				"then": object{"properties": object{"with": yamlfile.Describe(kind.New())}},
+				"then": then,
 			})
 		}
 	}

@@ -17,10 +17,7 @@ from typing import Any  # noqa: E402
 
 
 def find_class(path: str, source: str) -> Any:
-    from streamparse.dsl.topology import (  # type: ignore[import-not-found,unused-ignore]
-        Topology,
-        TopologyType,
-    )
+    from streamparse.dsl.topology import Topology, TopologyType
 
     folder, name = os.path.split(path)
     name = os.path.splitext(name)[0]
@@ -139,7 +136,7 @@ def main() -> None:
     os.dup2(2, 1)
     args, sys.argv[1:] = sys.argv[1:], []
     try:
-        text = json.dumps(describe(*args))
+        text = json.dumps(describe(*args), separators=(",", ":"), allow_nan=False)
     except (Exception, SystemExit) as error:
         text = json.dumps({"failure": describe_failure(error)})
     answer.write(text)
