@@ -66,9 +66,11 @@ func (r reading) compile() (*format, error) {
 	if r.Encoding == "" {
 		return f, nil
 	}
-	// IANA's names come first, since to the web "ascii" and "latin1" mean windows-1252.
-	if f.encoding, _ = ianaindex.IANA.Encoding(r.Encoding); f.encoding == nil {
-		f.encoding, _ = htmlindex.Get(r.Encoding)
+	// IANA's names come first, since to the web ASCII and latin1 mean windows-1252.
+	pythonNames := map[string]string{"ascii": "us-ascii", "latin-1": "latin1", "utf-8-sig": "utf-8"}
+	name := cmp.Or(pythonNames[strings.ToLower(r.Encoding)], r.Encoding)
+	if f.encoding, _ = ianaindex.IANA.Encoding(name); f.encoding == nil {
+		f.encoding, _ = htmlindex.Get(name)
 	}
 	switch f.encoding {
 	case nil, encoding.Replacement:

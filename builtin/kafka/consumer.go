@@ -129,8 +129,9 @@ func (c *consumer) encode(record *kgo.Record) multilang.Value {
 		c.member.log.Warn(fmt.Sprintf(`%s is not UTF-8; every such key or value is emitted as {%q: "..."}`,
 			describe(record.Topic, record.Partition, record.Offset), bytesKey))
 	}
-	c.tuple = append(t, ']')
-	return c.tuple
+	t = append(t, ']')
+	c.tuple = t
+	return t
 }
 
 func describe(topic string, partition int32, offset int64) string {

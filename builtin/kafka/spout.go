@@ -92,7 +92,8 @@ func (s *Spout) options() ([]kgo.Opt, error) {
 		kgo.SessionTimeout(s.session()),
 		kgo.HeartbeatInterval(min(time.Second, s.session()/3)), // A heartbeat is how it hears of a rebalance.
 		kgo.FetchMaxBytes(maxFetch),
-		kgo.KeepControlRecords(), // They have offsets, which must be committed too.
+		kgo.FetchMaxWait(500 * time.Millisecond), // A new partition waits for the fetch under way.
+		kgo.KeepControlRecords(),                 // They have offsets, which must be committed too.
 	}
 	if s.latest() {
 		opts = append(opts, kgo.ConsumeStartOffset(kgo.NewOffset().AtEnd()))
