@@ -47,7 +47,7 @@ type boltFactory func() Bolt
 
 func (factory boltFactory) Run(ctx context.Context, task Task) error {
 	if task.Info().IsSpout {
-		return Fatal(errors.New("it is a Go bolt, but was added as a spout"))
+		return ErrWrongKind
 	}
 	return live(ctx, task, factory, func(bolt Bolt, out Emitter) error {
 		_, closes := bolt.(io.Closer)

@@ -58,7 +58,7 @@ type spoutFactory func() Spout
 
 func (factory spoutFactory) Run(ctx context.Context, task Task) error {
 	if !task.Info().IsSpout {
-		return Fatal(errors.New("it is a Go spout, but was added as a bolt"))
+		return ErrWrongKind
 	}
 	return live(ctx, task, factory, func(spout Spout, out Emitter) error {
 		loop := spoutLoop{spout: spout, out: out}

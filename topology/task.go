@@ -132,6 +132,9 @@ type Result struct {
 // tuples. The tuple was not sent.
 var ErrStopped = errors.New("the run takes no more tuples")
 
+// ErrWrongKind is the fatal error of a spout that is run as a bolt, or the reverse.
+var ErrWrongKind = Fatal(errors.New("a spout was added as a bolt, or a bolt as a spout"))
+
 // Fatal marks an error as one that no retry or restart can mend, such as a full
 // disk. A component that returns it ends the run.
 func Fatal(err error) error {
