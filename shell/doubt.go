@@ -1,0 +1,77 @@
+package shell
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// doubtTime is how long a child that lives on after an error takes to be believed.
+const doubtTime = time.Second
+
+// A doubt is the time after an error frame, when it is not known whether the
+// child is dying. A dying pystorm syncs and fails whole batches, which must not
+// count, so what follows the error is put off until the child shows that it lives.
+type doubt struct {
+	raised atomic.Bool // the child has done no work since its last error
+
+	mu       sync.Mutex
+	text     string
+	deferred []func()
+	timer    *time.Timer
+}
+
+// raise begins a doubt, with a first action to put off.
+func (d *doubt) raise(text string, action func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.resolve()
+	d.text, d.deferred = text, append(d.deferred, action)
+	d.timer = time.AfterFunc(doubtTime, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.resolve()
+	})
+	d.raised.Store(true)
+}
+
+func (d *doubt) resolve() {
+	if d.timer != nil {
+		d.timer.Stop()
+	}
+	for _, action := range d.deferred {
+		action()
+	}
+	d.deferred = nil
+}
+
+// putOff runs the action once the child is known to live. It gets the error's text.
+func (d *doubt) putOff(action func(text string)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if text := d.text; d.deferred == nil {
+		action(text)
+	} else {
+		d.deferred = append(d.deferred, func() { action(text) })
+	}
+}
+
+// lift ends any doubt: the child lives.
+func (d *doubt) lift() {
+	if d.raised.Load() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.resolve()
+		d.text = ""
+		d.raised.Store(false)
+	}
+}
+
+// confirm ends any doubt for a child that has died, and returns its last error.
+func (d *doubt) confirm() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.deferred = nil
+	d.resolve()
+	return d.text
+}

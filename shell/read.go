@@ -1,0 +1,195 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/stormhost/stormhost/internal/text"
+	"github.com/stormhost/stormhost/multilang"
+	"github.com/stormhost/stormhost/topology"
+)
+
+// maxUnreadReplies bounds the task ids kept for a child that never reads them.
+const maxUnreadReplies = 16 << 20
+
+// reading is the state of a session's reader.
+type reading struct {
+	emission topology.Emission
+	replies  []byte // task ids not yet written
+	deaf     bool   // replies are being dropped
+	strayErr error
+	trace    func([]byte)
+	// turns is odd while the reader waits for the child, and even while it works.
+	turns atomic.Int64
+}
+
+// watch returns a function that reports whether the reader has been stuck on the
+// host's side since that function was last called.
+func (r *reading) watch() func() bool {
+	last := r.turns.Load()
+	return func() bool {
+		before := last
+		last = r.turns.Load()
+		return last == before && last%2 == 0
+	}
+}
+
+// read handles the child's messages until its stdout ends, which gives nil.
+func (s *session) read() error {
+	reader := multilang.NewReader(readFunc(s.fill))
+	reader.Stray = s.showStray
+	for m := new(multilang.Message); ; {
+		err := reader.ReadMessage(m)
+		if s.reading.strayErr != nil {
+			return s.reading.strayErr
+		}
+		if err == nil {
+			err = s.dispatch(m)
+		}
+		if err != nil {
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		}
+	}
+}
+
+type readFunc func([]byte) (int, error)
+
+func (f readFunc) Read(b []byte) (int, error) { return f(b) }
+
+// fill sends on what the frames so far have led to, and then reads more.
+func (s *session) fill(b []byte) (int, error) {
+	r := &s.reading
+	if len(r.replies) > 0 {
+		s.reply()
+	} else if s.part.caughtUp() {
+		s.task.Flush()
+	}
+	r.turns.Add(1)
+	n, err := s.process.Read(b)
+	r.turns.Add(1)
+	if r.trace != nil {
+		r.trace(b[:n])
+	}
+	return n, err
+}
+
+func (s *session) reply() {
+	r := &s.reading
+	if !r.deaf && s.wire.waiting() > maxUnreadReplies+multilang.MaxFrameSize*min(1, len(s.info.Sources)) {
+		r.deaf = true
+		s.log.print(slog.LevelWarn, `it asks for task ids and never reads them, so it gets no more; emit with "need_task_ids": false`)
+	}
+	if !r.deaf {
+		s.wire.write(r.replies)
+	}
+	r.replies = r.replies[:0]
+}
+
+func (s *session) dispatch(m *multilang.Message) error {
+	if m.Command == "" {
+		s.welcome(m)
+		return nil
+	}
+	if !s.started.Load() && !isClosed(s.greeted) {
+		if err := s.task.Fault("early", fmt.Sprintf("sent %q before its pid", m.Command)); err != nil {
+			return err
+		}
+	}
+	if known, err := s.part.handle(m); known {
+		return err
+	}
+	if s.started.Load() {
+		s.task.Alive()
+	}
+	switch m.Command {
+	case multilang.Log:
+		s.log.print(levels[m.Level], m.Text)
+	case multilang.Error:
+		s.noteError(m.Text)
+	case multilang.Metrics:
+		if value, err := strconv.ParseFloat(string(m.Params), 64); err == nil {
+			s.task.Metric(m.Name, value)
+		} else if m.Params == nil {
+			s.task.Metric(m.Name, 1)
+		}
+	case multilang.Output:
+		defer s.task.Pause()()
+		if _, err := io.WriteString(s.info.Stdout, m.Text); err != nil {
+			return topology.Fatal(fmt.Errorf("writing what it printed: %w", err))
+		}
+	case multilang.Closed:
+		if !isClosed(s.cleanedUp) {
+			s.doubt.lift()
+			close(s.cleanedUp)
+		}
+	default:
+		if s.info.IsSpout { // Storm ignores one from a bolt.
+			return s.task.Fault("command", fmt.Sprintf("sent the command %q, which is not one of a spout's", text.Clip(string(m.Command), 50)))
+		}
+	}
+	return nil
+}
+
+func (s *session) welcome(m *multilang.Message) {
+	if isClosed(s.greeted) {
+		return
+	}
+	s.extension = m.Extension
+	s.wire.mu.Lock()
+	s.wire.careful = m.Extension == nil
+	s.wire.mu.Unlock()
+	s.task.Ready(topology.Traits{Pid: s.process.Pid, Cleanup: s.hasCleanup()})
+	close(s.greeted)
+}
+
+func (s *session) hasCleanup() bool { return s.extension != nil && s.extension.Cleanup }
+
+// emit routes m, whose anchors or id are already in the emission.
+func (s *session) emit(m *multilang.Message) error {
+	e := &s.reading.emission
+	e.Stream, e.Values, e.Len, e.Task, e.WantReceivers = m.Stream, m.Tuple, m.Len, m.Task, m.WantsTaskIDs()
+	e.Receivers = e.Receivers[:0]
+	err := s.task.Emit(e)
+	if e.WantReceivers {
+		s.reading.replies = multilang.AppendTaskIDs(s.reading.replies, e.Receivers)
+	}
+	if err != nil && errors.Is(err, topology.ErrStopped) {
+		return nil
+	}
+	return err
+}
+
+// noteError shows an error once the child has survived it. If it dies instead,
+// the report of the crash has it. Stock adapters report the end of their input.
+func (s *session) noteError(message string) {
+	s.doubt.raise(message, func() {
+		if s.closing.Load() && s.extension == nil {
+			s.log.print(slog.LevelDebug, message)
+			return
+		}
+		s.task.Error(message)
+		s.log.print(slog.LevelError, strings.TrimRight(message, "\n"))
+	})
+}
+
+func (s *session) showStderr(line string) { s.log.print(slog.LevelInfo, line) }
+
+func (s *session) showStray(printed []byte) {
+	if !s.closing.Load() && s.reading.strayErr == nil {
+		shown := text.Clip(strings.TrimSpace(string(printed[:min(len(printed), 4096)])), 100)
+		s.reading.strayErr = s.task.Fault("print", fmt.Sprintf("printed %q to stdout, which carries the protocol", shown))
+	}
+	for line := range strings.Lines(string(printed)) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			s.log.print(slog.LevelInfo, line)
+		}
+	}
+}
