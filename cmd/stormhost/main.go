@@ -24,12 +24,19 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newRunCommand(),
 		newInitCommand(),
 		newAdapterCommand(),
 		newCompletionCommand(),
 		newValidateCommand(),
 		newGraphCommand(),
 		newCheckCommand(),
+		newSubmitCommand(),
+		newListCommand(),
+		newActivateCommand(),
+		newDeactivateCommand(),
+		newKillCommand(),
+		newServeBuiltinCommand(),
 		newVersionCommand(),
 	)
 	return root
