@@ -73,9 +73,11 @@ func (f *feed) next() (multilang.Value, error) {
 // consumed counts the input's bytes that have been used. Call next first.
 func (f *feed) consumed() int64 { return f.offset - int64(f.raw.Buffered()) }
 
+// close also lets go of the buffers, since a file may be remembered for long.
 func (f *feed) close() {
 	f.stop()
 	f.input.close()
+	f.raw, f.long = nil, nil
 }
 
 func (f *feed) produce(yield func(multilang.Value) bool) error {

@@ -23,6 +23,7 @@ type follower struct {
 	options *Lines
 	clock   scanClock
 	scanned time.Time
+	denied  map[string]bool // at the last scan
 	known   map[inode]*followed
 	active  ring[*followed]
 }
@@ -56,13 +57,20 @@ func (s *follower) scan() error {
 	if err != nil {
 		return err
 	}
-	now := time.Now()
+	now, denied := time.Now(), map[string]bool{}
 	for _, path := range paths {
-		if err := s.follow(path, now); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		switch err := s.follow(path, now); {
+		case err == nil || errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrPermission) && !s.scanned.IsZero():
+			// A log rotator makes the new file first, and then gives it its owner.
+			if denied[path] = true; !s.denied[path] {
+				s.format.log.Warn("no permission to read a new file; trying until there is", "file", path)
+			}
+		default:
 			return err
 		}
 	}
-	s.scanned = now
+	s.scanned, s.denied = now, denied
 	maps.DeleteFunc(s.known, func(_ inode, f *followed) bool { return f.ended && s.gone(f) })
 	return nil
 }
