@@ -1,0 +1,11 @@
+# Emits each word of a line.
+require "./storm"
+
+class Split < Storm::Bolt
+  def process(tup)
+    tup.values[0].split(" ").each { |word| emit([word], anchors: [tup]) }
+    ack(tup)
+  end
+end
+
+Split.new.run
