@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"io"
 	"syscall"
 
@@ -24,10 +23,10 @@ type child interface {
 	kill()
 }
 
-func launch(_ context.Context, component any, conf topology.Config) (child, error) {
+func launch(ctx context.Context, component topology.Component, conf topology.Config) (child, error) {
 	cmd, ok := component.(*shell.Cmd)
 	if !ok {
-		return nil, errors.ErrUnsupported
+		return serve(ctx, component)
 	}
 	p, err := cmd.Start(conf)
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/stormhost/stormhost/multilang"
+	"github.com/stormhost/stormhost/topology"
 )
 
 // DefaultTimeout limits a wait unless [Options.Timeout] does.
@@ -55,7 +56,7 @@ type Driver struct {
 // Start launches a component and completes the handshake. A *shell.Cmd runs as
 // a child process, and any other component in this one. The component ends with
 // [Driver.Close], which the caller must call, and ctx ends any wait.
-func Start(ctx context.Context, component any, opts Options) (*Driver, error) {
+func Start(ctx context.Context, component topology.Component, opts Options) (*Driver, error) {
 	d, err := Launch(ctx, component, opts)
 	if err != nil {
 		return nil, err
@@ -68,7 +69,7 @@ func Start(ctx context.Context, component any, opts Options) (*Driver, error) {
 }
 
 // Launch is [Start] without the handshake.
-func Launch(ctx context.Context, component any, opts Options) (*Driver, error) {
+func Launch(ctx context.Context, component topology.Component, opts Options) (*Driver, error) {
 	info, err := opts.info()
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/shell"
+	"github.com/stormhost/stormhost/topology"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -95,4 +96,29 @@ func TestEveryWaitEnds(t *testing.T) {
 	cancel()
 	_, err := driver.Start(ctx, shell.Command("sleep", "600"), driver.Options{})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestGoComponentsRunInProcess(t *testing.T) {
+	bolt, err := driver.Start(t.Context(), topology.Func(func(in topology.Tuple, out topology.Emitter) error {
+		return out.Emit(in.Value(0), in.Value(0))
+	}), driver.Options{Extension: true})
+	require.NoError(t, err)
+	defer bolt.Close()
+	require.NoError(t, bolt.AwaitFinish(send(bolt, `[1.0]`)))
+	require.Equal(t, []string{`[1.0,1.0]`}, emitted(bolt))
+	require.NotNil(t, bolt.Extension())
+	require.NoError(t, bolt.Cleanup())
+
+	spout, err := driver.Start(t.Context(), topology.SpoutFunc(func(_ context.Context, out topology.Emitter) error {
+		return out.Emit("a")
+	}), driver.Options{Spout: true})
+	require.NoError(t, err)
+	defer spout.Close()
+	var tuples []string
+	for len(tuples) == 0 { // On a busy machine the emit can miss its command.
+		require.NoError(t, spout.Command(multilang.Next, nil))
+		tuples = emitted(spout)
+	}
+	require.Equal(t, `["a"]`, tuples[0])
+	require.NoError(t, spout.Terminate())
 }
