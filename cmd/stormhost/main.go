@@ -25,7 +25,9 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newTestCommand(),
 		newInitCommand(),
+		newSchemaCommand(),
 		newAdapterCommand(),
 		newCompletionCommand(),
 		newValidateCommand(),

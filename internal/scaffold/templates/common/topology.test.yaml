@@ -19,7 +19,4 @@ cases:
   - name: the topology counts words
     steps:
       - send: [rain and more rain]
-    output: |
-      and	1
-      more	1
-      rain	2
+    output: "and\t1\nmore\t1\nrain\t2\n"

@@ -1,0 +1,107 @@
+package testfile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/stormhost/stormhost/flux"
+	"github.com/stormhost/stormhost/internal/yamlfile"
+)
+
+func values(depth int) *rapid.Generator[any] {
+	kinds := []*rapid.Generator[any]{
+		rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Int().AsAny(), rapid.Float64().AsAny(), rapid.String().AsAny(),
+		rapid.SampledFrom([]any{"null", "1", "yes", "a: b", "${x}", " #", "<<", blankMark}),
+	}
+	if depth > 0 {
+		inner := values(depth - 1)
+		kinds = append(kinds, rapid.SliceOfN(inner, 0, 3).AsAny(), rapid.MapOfN(rapid.String(), inner, 0, 3).AsAny())
+	}
+	return rapid.OneOf(kinds...)
+}
+
+func TestWhatUpdateWritesReadsBackTheSame(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		source := rapid.SampledFrom([]string{"a: 1 # note\n\nb: 2\n", "{a: 1, b: 2}\n", "b: 2\r\n"}).Draw(t, "source")
+		lines := rapid.SliceOf(rapid.SampledFrom([]string{"a\t1", "", " b", "c ", "\r", "# d", "\t"})).Draw(t, "lines")
+		value := rapid.OneOf(values(2), rapid.Just[any](strings.Join(lines, "\n"))).Draw(t, "value")
+
+		root, err := yamlfile.Parse("file", source, yamlfile.Options{})
+		require.NoError(t, err)
+		updated, err := rewrite(source, []difference{{in: root, path: []string{"a"}, got: show(value)}})
+		require.NoError(t, err)
+		root, err = yamlfile.Parse("file", updated, yamlfile.Options{})
+		require.NoError(t, err, updated)
+		require.Equal(t, show(value), show(root.Get("a").Value()), updated)
+		require.Equal(t, 2, root.Get("b").Value())
+	})
+}
+
+const builtins = `name: counts
+spouts: [{id: words, builtin: lines, with: {path: "-"}}]
+bolts: [{id: count, builtin: count}]
+streams: [{from: words, to: count}]
+`
+
+func load(t testing.TB, source string) (*File, error) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "topology.yaml"), []byte(builtins), 0o600))
+	path := filepath.Join(dir, "a.test.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(source), 0o600))
+	return Load(t.Context(), path, flux.Options{}, false)
+}
+
+const stale = `topology: .
+component: count
+
+cases:
+  - name: counts
+    steps:
+      - send: [é]
+        emits: [[é, 2]]
+`
+
+func TestUpdateOfAFileSavedOnWindows(t *testing.T) {
+	windows := strings.NewReplacer("\n", "\r\n")
+	f, err := load(t, "\ufeff"+windows.Replace(stale))
+	require.NoError(t, err)
+	require.NoError(t, f.Update(slices.Collect(f.Run(t.Context(), Options{Update: true}))))
+
+	updated, err := os.ReadFile(f.Path)
+	require.NoError(t, err)
+	assert.Equal(t, windows.Replace(strings.Replace(stale, "[[é, 2]]", `[["é", 1]]`, 1)), string(updated))
+}
+
+func TestUpdateLeavesAloneWhatItWouldSpoil(t *testing.T) {
+	t.Run("a newer file", func(t *testing.T) {
+		f, err := load(t, stale)
+		require.NoError(t, err)
+		results := slices.Collect(f.Run(t.Context(), Options{Update: true}))
+		require.NoError(t, os.WriteFile(f.Path, []byte("# edited\n"+stale), 0o600))
+		assert.ErrorContains(t, f.Update(results), "it changed while its cases ran")
+	})
+	t.Run("an anchor", func(t *testing.T) {
+		f, err := load(t, strings.Replace(stale, "emits:", "emits: &shared", 1))
+		require.NoError(t, err)
+		assert.ErrorContains(t, f.Update(slices.Collect(f.Run(t.Context(), Options{Update: true}))), "YAML anchor")
+	})
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(stale)
+	f.Add("topology: .\ncases: [{name: a, steps: [{send: [a], emits: {count: [{values: []}]}}, {tick: count}], output: b}]")
+	f.Add("spout: [cat]\ncases: [{name: a, steps: [{next: 1, finished: true}, {ack: 1}, {close: true}]}]")
+	f.Fuzz(func(t *testing.T, source string) {
+		if file, err := load(t, source); err == nil {
+			require.NotEmpty(t, file.Cases)
+			require.False(t, slices.ContainsFunc(file.Cases, func(c Case) bool { return !c.expects() }))
+		}
+	})
+}

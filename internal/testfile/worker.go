@@ -1,0 +1,62 @@
+package testfile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stormhost/stormhost/internal/driver"
+	"github.com/stormhost/stormhost/internal/rig"
+	"github.com/stormhost/stormhost/topology"
+)
+
+// A worker runs one case after another.
+type worker struct {
+	file   *File
+	ctx    context.Context
+	update bool
+	kept   map[string]*rig.Component // stateless bolts, by id
+}
+
+func (w *worker) start(c *Case) (rig.Rig, error) {
+	t, node := c.subject.topology, c.subject.node
+	if node == nil {
+		return rig.StartWhole(w.ctx, t, w.file.Timeout)
+	}
+	if kept := w.kept[node.ID]; kept != nil && w.shares(c) {
+		delete(w.kept, node.ID)
+		return kept, nil
+	}
+	opts := driver.Options{Spout: node.IsSpout, Timeout: w.file.Timeout}
+	if t == nil {
+		opts.Config, opts.Inputs = node.Config, []driver.Source{{Fields: w.file.Fields}}
+	} else {
+		infos, err := t.Layout()
+		if err != nil {
+			return nil, err
+		}
+		opts.Info = infos[slices.IndexFunc(infos, func(i *topology.Info) bool { return i.ComponentID == node.ID })]
+	}
+	return rig.Start(w.ctx, node.Component, opts)
+}
+
+// shares reports whether a case can use a child that others use too.
+func (w *worker) shares(c *Case) bool {
+	closes := c.Output != nil || !c.expects() || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Close })
+	return c.subject.kind() == "bolt" && (w.file.Stateless || c.subject.node.Stateless) && c.Config == nil && !closes
+}
+
+// keep reports whether it has kept a case's rig for the next case.
+func (w *worker) keep(c *Case, r rig.Rig) bool {
+	bolt, ok := r.(*rig.Component)
+	if !ok || !w.shares(c) || !bolt.Reset() {
+		return false
+	}
+	w.kept[c.subject.node.ID] = bolt
+	return true
+}
+
+func (w *worker) release() {
+	for _, bolt := range w.kept {
+		bolt.Kill()
+	}
+}
