@@ -52,16 +52,13 @@ func (l *loader) addComponent(c part) {
 		b.broken = b.broken || c.Outputs == nil
 		return
 	}
-	_, isCommand := any(n.Component).(*shell.Cmd)
+	_, isCommand := n.Component.(*shell.Cmd)
 	l.onlyFor("a command", isCommand, c, commandKeys...)
 	l.onlyFor("a builtin", c.has("builtin"), c, "with")
 	l.onlyFor("a className", c.has("className"), c, classKeys...)
 }
 
-func (c part) has(key string) bool {
-	value := c.Node.Get(key)
-	return value != nil && (value.Kind != yamlfile.Null || value.Unfilled != nil)
-}
+func (c part) has(key string) bool { return !c.Node.Get(key).IsEmpty() }
 
 // hasMisspelt reports whether an unknown key was meant to be one of these.
 func (c part) hasMisspelt(keys []string) bool {
@@ -102,7 +99,7 @@ func (l *loader) runCommand(b *built, c command) {
 		return
 	}
 	cmd := &shell.Cmd{Args: c.words, Env: b.Env, Activate: shell.Mode(b.activate), Heartbeats: shell.Mode(b.Heartbeats)}
-	b.node.Component, _ = any(cmd).(topology.Component)
+	b.node.Component = cmd
 	for name := range b.Env {
 		if name == "" || strings.Contains(name, "=") {
 			l.mistakes.Add(b.Node.At("env").Key(name), "%q cannot be the name of a variable", name)
@@ -130,7 +127,7 @@ func (l *loader) runBuiltin(b *built, name string, at, with *node) {
 	}
 	options := l.kinds[i].New()
 	b.node.Component, b.options = options, options
-	if with == nil || with.Kind == yamlfile.Null {
+	if with.IsEmpty() {
 		with = &node{Pos: at.Pos, Kind: yamlfile.Map}
 	}
 	if !l.decode("with", with, options) {

@@ -89,7 +89,7 @@ func (s *source) filter(args []string) (*flux.Project, error) {
 	t := topology.New("filter")
 	t.Config = opts.Config
 	t.Spout("lines", &builtin.Lines{Path: "-"}).Outputs("line")
-	t.Bolt("bolt", any(command).(topology.Component)).Outputs("value").Shuffle("lines")
+	t.Bolt("bolt", command).Outputs("value").Shuffle("lines")
 	t.Bolt("print", &builtin.Print{}).Global("bolt")
 	t.Node("bolt").AnyOutput = true
 	if err := t.Validate(); err != nil {

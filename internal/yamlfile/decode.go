@@ -130,8 +130,12 @@ func (ms *Mistakes) storeStruct(n *Node, v reflect.Value) string {
 	}
 	for _, f := range fields {
 		misspelt := hints[text.Suggest(f.key, []string{f.key})]
-		if value := n.Get(f.key); f.required() && !misspelt && (value == nil || value.Kind == Null) {
-			ms.Add(n.Key(f.key), "%q is missing", f.key)
+		switch value := n.Get(f.key); {
+		case !f.required():
+		case value == nil && !misspelt:
+			ms.Add(n, "%q is missing", f.key)
+		case value != nil && value.IsEmpty():
+			ms.Add(n.Key(f.key), "%q is empty", f.key)
 		}
 	}
 	return ""

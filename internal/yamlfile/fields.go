@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Origin, embedded in a struct, keeps the node that the struct was decoded from.
+// An Origin that is embedded in a struct keeps the node that it was decoded from.
 type Origin struct{ Node *Node }
 
 // A field is one key of a struct.

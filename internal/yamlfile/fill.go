@@ -92,7 +92,7 @@ func (b *builder) fill(n *Node) (last Filling) {
 // readWhole reads a filling that is a whole unquoted value and starts as a list,
 // a map or quoted text does. It reports whether it starts so.
 func (b *builder) readWhole(n *Node, filling Filling) bool {
-	if n.Text == "" || n.Text != filling.Text || !strings.Contains(`[{"'`, n.Text[:1]) {
+	if n.Text == "" || n.Text != filling.Text || !strings.ContainsAny(n.Text[:1], `[{"'`) {
 		return false
 	}
 	switch whole, err := Parse(b.file, n.Text, Options{YAML11: b.opts.YAML11}); {

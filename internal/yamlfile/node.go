@@ -7,7 +7,7 @@
 //
 //	yaml:"key"       the key; ",inline" takes in a struct's own fields
 //	doc:"..."        the description in the schema
-//	required:"true"  the key must be present
+//	required:"true"  the key must have a value
 //	enum:"a,b"       the strings allowed, in any letter case
 //	min:"1"          the least number allowed
 package yamlfile
@@ -136,6 +136,11 @@ func (n *Node) At(path ...string) *Node {
 		n = next
 	}
 	return n
+}
+
+// IsEmpty reports whether n is nil, null or "".
+func (n *Node) IsEmpty() bool {
+	return n == nil || n.Kind == Null || (n.Kind == Scalar && n.Text == "")
 }
 
 // Collection returns n, or else the list or map that a placeholder put there.

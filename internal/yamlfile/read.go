@@ -114,6 +114,8 @@ func syntaxMistake(file, source string, err error) error {
 	if lines := strings.Split(source, "\n"); pos.Line > 0 && pos.Line <= len(lines) {
 		if strings.HasPrefix(strings.TrimLeft(lines[pos.Line-1], " "), "\t") {
 			message = "this line is indented with a tab; use spaces"
+		} else if near := lines[max(pos.Line-4, 0):pos.Line]; strings.Contains(strings.Join(near, ""), "\u00a0") {
+			message += "; on this line or just above is a no-break space, which YAML takes for a letter"
 		}
 	}
 	return mistakeAt(pos, "not valid YAML: %s", message)

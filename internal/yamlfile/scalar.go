@@ -51,7 +51,7 @@ func number(s string, yaml11 bool) (any, bool) {
 	if digits == ".inf" || digits == ".Inf" || digits == ".INF" {
 		return math.Inf(sign), true
 	}
-	if digits == "" || len(digits) > maxNumberLength || !strings.Contains("0123456789.", digits[:1]) {
+	if digits == "" || len(digits) > maxNumberLength || !strings.ContainsAny(digits[:1], "0123456789.") {
 		return nil, false
 	}
 	if yaml11 {

@@ -65,7 +65,7 @@ func TestDecodeFillsEveryKindOfField(t *testing.T) {
 
 func TestDecodeReportsEveryMistake(t *testing.T) {
 	root := parse(t, `
-- nmae: a
+- nane: a
   color: gren
   count: 0
 - wait: 5
@@ -77,7 +77,7 @@ func TestDecodeReportsEveryMistake(t *testing.T) {
 - {ratio: [1]}
 `, nil)
 
-	assert.EqualError(t, yamlfile.DecodeAs("items", root, new([]item)).Err(), `f:2:3: unknown key "nmae"; did you mean "name"?
+	assert.EqualError(t, yamlfile.DecodeAs("items", root, new([]item)).Err(), `f:2:3: unknown key "nane"; did you mean "name"?
 f:3:10: color must be one of RED, GREEN, not "gren"; did you mean "GREEN"?
 f:4:10: count must be a whole number, at least 1, not 0
 f:5:9: wait must be a time with its unit, such as 500ms or 2s, not 5
@@ -157,6 +157,7 @@ func TestBadFiles(t *testing.T) {
 	}
 	for _, c := range []struct{ source, want string }{
 		{"a:\n\tb: 1\n", "f:2:1: not valid YAML: this line is indented with a tab; use spaces"},
+		{"a:\u00a01\nb: 2\n", "a no-break space"},
 		{"a: [1,\n  2\nb: 3\n", "that starts on line 1"},
 		{"a: 1\n---\nb: 2\n", "f:3:1: a second YAML document starts here"},
 		{"a: &x [*x]", "f:1:8: the alias *x lies inside its own anchor"},
