@@ -8,6 +8,7 @@ import (
 
 	"github.com/stormhost/stormhost/internal/driver"
 	"github.com/stormhost/stormhost/multilang"
+	"github.com/stormhost/stormhost/shell"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -23,6 +24,7 @@ type child struct {
 	abort    context.CancelFunc
 	derailed string // the id of the watch that it was stopped for
 	unjudged bool   // the watches look away
+	excused  string // the name of a watch that the child has been told to break
 }
 
 // launch starts a new child in place of the last, with more config.
@@ -39,7 +41,7 @@ func (s *suite) launch(extra topology.Config) (*child, error) {
 	maps.Copy(opts.Config, s.opts.Config)
 	maps.Copy(opts.Config, extra)
 	ctx, abort := context.WithCancel(s.ctx)
-	d, err := driver.Launch(ctx, s.cmd, opts)
+	d, err := driver.Launch(ctx, s.buffering(), opts)
 	if err != nil {
 		abort()
 		s.fatal = err
@@ -50,6 +52,18 @@ func (s *suite) launch(extra topology.Config) (*child, error) {
 	d.Observe = func(frame driver.Frame) { s.observe(c, frame) }
 	s.child = c
 	return c, nil
+}
+
+// buffering returns the command without an inherited PYTHONUNBUFFERED, which would
+// hide a missing flush that shows on a cluster.
+func (s *suite) buffering() *shell.Cmd {
+	const name = "PYTHONUNBUFFERED"
+	cmd := *s.cmd
+	if common, _ := s.opts.Config[topology.KeyEnvironment].(map[string]any); common[name] == nil {
+		cmd.Env = map[string]string{name: ""}
+		maps.Copy(cmd.Env, s.cmd.Env)
+	}
+	return &cmd
 }
 
 // start returns a new child that is ready for input. The handshake goes through
@@ -94,7 +108,7 @@ func (s *suite) release(passed bool) {
 		s.closeChild()
 		return
 	}
-	c.Rewrite, c.Drip, c.Receivers, c.Timeout = nil, 0, c.route, s.opts.Timeout+s.startup
+	c.Rewrite, c.Drip, c.Receivers, c.Timeout, c.excused = nil, 0, c.route, s.opts.Timeout+s.startup, ""
 	c.Take()
 }
 
@@ -139,6 +153,9 @@ func never() bool { return false }
 // explain looks into a timeout, and adds the likely cause as a hint.
 func (s *suite) explain(c *child, err error) error {
 	var failure *driver.Error
+	if errors.Is(err, driver.ErrFlood) {
+		return fault{error: err, hint: "it writes without end, and never answers; look for a loop that cannot stop"}
+	}
 	if !errors.Is(err, driver.ErrTimeout) || !errors.As(err, &failure) {
 		return err
 	}

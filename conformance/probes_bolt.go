@@ -97,13 +97,14 @@ func probeNonASCII(s *suite, c *child) error {
 	if err := s.digest(c, c.send(input)...); err != nil {
 		return err
 	}
-	for _, emit := range driver.Messages(c.Take(), multilang.Emit) {
+	frames := c.Take()
+	for _, emit := range driver.Messages(frames, multilang.Emit) {
 		// The first character as Latin-1 would read it, and as a decoder that gives up does.
 		if text := fmt.Sprint(emit.Tuple.Decode()); strings.Contains(text, "Ã©") || strings.Contains(text, "\uFFFD\uFFFD") {
 			return errors.New("an emit of " + driver.Show(text))
 		}
 	}
-	return nil
+	return warning(complaint(frames), "it takes the same tuple in ASCII; unless it means to refuse this one, see that all its text is UTF-8")
 }
 
 // lengthen returns a tuple with a suffix on its longest string, or nil.
@@ -171,7 +172,7 @@ func probeTuplesFirst(s *suite, c *child) error {
 
 // probeBackPressure fills the child's stdout with syncs, which cost it no work.
 func probeBackPressure(s *suite, c *child) error {
-	const sample, load = 100, 4000 // the syncs of the load fill a pipe and the reader's buffer
+	const sample, load = 100, 6000 // the syncs of the load fill a pipe and the reader's buffer
 	beat := func(n int) {
 		c.Together(func() {
 			for range n {

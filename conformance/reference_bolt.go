@@ -49,7 +49,7 @@ func valueProbes() []Case {
 	}, {
 		name: "value/float", Severity: Warn, probe: echoing(0, `[1.0,0.30000000000000004,1e-7]`),
 		Rule: "floats stay floats, with every digit", want: wantEcho,
-		hint: "a fields grouping takes 1 and 1.0 for different keys",
+		hint: "write 17 significant digits, not 15, and keep the point of 1.0: a fields grouping takes 1 for another key",
 	}}
 }
 
@@ -85,15 +85,15 @@ func referenceBoltProbes() []Case {
 		Rule: "ticks reach the bolt", want: `an emit of ["tick"]`,
 		hint: "a tick has task -1 like a heartbeat, but another stream",
 	}, {
-		name: "api/log", Severity: Warn, probe: reporting("log", multilang.Log),
+		name: "api/log", Severity: Warn, probe: reporting("log", multilang.Log, ""),
 		Rule: "a bolt can log at a level", want: `{"command":"log","msg":TEXT,"level":3}`,
 		hint: "warn is level 3",
 	}, {
-		name: "api/error", Severity: Warn, probe: reporting("error", multilang.Error),
+		name: "api/error", Severity: Warn, probe: reporting("error", multilang.Error, "error/none"),
 		Rule: "a bolt can report an error and go on", want: `{"command":"error","msg":TEXT}`,
 		hint: "an error frame neither fails the tuple nor ends the child",
 	}, {
-		name: "api/metric", Severity: Warn, probe: reporting("metric", multilang.Metrics),
+		name: "api/metric", Severity: Warn, probe: reporting("metric", multilang.Metrics, "metrics/registered"),
 		Rule: "a bolt can update a metric", want: `{"command":"metrics","name":TEXT,"params":1}`,
 		hint: `the value goes in "params"`,
 	}, {
@@ -134,13 +134,13 @@ func probeStream(s *suite, c *child) error {
 }
 
 func probeDirect(s *suite, c *child) error {
-	c.unjudged = true
+	c.excused = "emit/direct"
 	task := strconv.Itoa(c.sink())
 	return s.produces(c, "direct", task, emission{stream: directStream, task: c.sink(), value: task})
 }
 
 func probeFail(s *suite, c *child) error {
-	c.unjudged = true // It may report an error as well.
+	c.excused = "error/none"
 	id, err := s.obey(c, "fail", "null")
 	if err == nil && c.Outcome(id[0]) != multilang.Fail {
 		return errors.New("no fail")
@@ -201,9 +201,9 @@ const (
 )
 
 // reporting makes a probe of an order that an adapter may have no call for.
-func reporting(action string, command multilang.Command) func(*suite) error {
+func reporting(action string, command multilang.Command, excused string) func(*suite) error {
 	return with(func(s *suite, c *child) error {
-		c.unjudged = true
+		c.excused = excused
 		if _, err := s.obey(c, action, markerJSON); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func referenceSpoutProbes() []Case {
 	}}
 }
 
-// follow starts the reference spout and has it carry out orders, one for each next.
+// follow starts the reference spout and has it carry out orders.
 func (s *suite) follow(prepare func(*child), orders ...multilang.Value) (*child, error) {
 	plan := make([]any, len(orders))
 	for i, o := range orders {
@@ -55,12 +55,17 @@ func (s *suite) follow(prepare func(*child), orders ...multilang.Value) (*child,
 	if prepare != nil {
 		prepare(c)
 	}
-	for range orders {
-		if err := s.work(c); err != nil {
-			return nil, s.explain(c, err)
-		}
+	return c, s.gather(c, len(orders))
+}
+
+// gather sends next until the spout has made so many emits in all. An adapter
+// need not deliver an emit within the very command that caused it.
+func (s *suite) gather(c *child, emits int) error {
+	enough := func() bool { return c.emits >= emits }
+	if enough() {
+		return nil
 	}
-	return c, nil
+	return s.explain(c, s.nextUntil(c, enough))
 }
 
 func planning(action string, want emission) func(*suite) error {
@@ -85,6 +90,9 @@ func (s *suite) settles(id string, result multilang.Command, then emission) erro
 	if err := c.Command(result, multilang.Value(id)); err != nil {
 		return err
 	}
+	if err := s.gather(c, 2); err != nil {
+		return err
+	}
 	return c.expect(then)
 }
 
@@ -98,7 +106,7 @@ func probeSpoutFail(s *suite) error {
 
 func probeSpoutDirect(s *suite, first *child) error {
 	task := first.sink()
-	c, err := s.follow(func(c *child) { c.unjudged = true }, order("direct", strconv.Itoa(task)))
+	c, err := s.follow(func(c *child) { c.excused = "emit/direct" }, order("direct", strconv.Itoa(task)))
 	if err != nil {
 		return err
 	}
@@ -107,6 +115,9 @@ func probeSpoutDirect(s *suite, first *child) error {
 
 func probeSpoutIDs(s *suite) error {
 	c, err := s.follow((*child).numbered, order("untracked", `"x"`), order("ids", `"y"`))
+	if err == nil {
+		err = s.gather(c, 3)
+	}
 	if err != nil {
 		return err
 	}

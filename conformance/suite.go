@@ -155,7 +155,7 @@ func (s *suite) probe(c *Case) *outcome {
 	began := time.Now()
 	o.err = c.probe(s)
 	o.elapsed = time.Since(began)
-	if errors.Is(o.err, driver.ErrTimeout) || errors.Is(o.err, driver.ErrFlood) {
+	if errors.Is(o.err, driver.ErrTimeout) || errors.Is(o.err, driver.ErrFlood) || (o.err != nil && o.elapsed > s.opts.Timeout) {
 		s.wasted += o.elapsed
 	}
 	if s.child != nil && s.child.derailed != "" {

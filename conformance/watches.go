@@ -108,7 +108,7 @@ func frameWatches() []Case {
 			return v.members["name"].Kind() == multilang.String && v.members["name"].String() != ""
 		}),
 	}, {
-		name: "metrics/registered", Severity: Warn, unseen: "it sent no metrics frame",
+		name: "metrics/registered", Severity: Warn, unseen: "it sent no metrics frame of its own accord",
 		Rule:  "a metric must be registered by Java code",
 		want:  "no metrics frame, unless a Java wrapper registers the name",
 		hint:  "stormhost accepts any name, but Storm dies of one that is not registered, and Flux and streamparse register none",

@@ -14,6 +14,7 @@ type witness struct {
 	inputs   map[string]*delivery // by id
 	pid      int                  // 0 until it has sent one
 	ticked   bool                 // it has had a tick, on which it may emit with no input to anchor to
+	emits    int
 	last     *multilang.Message
 	lastSent string // other than task ids
 }
@@ -95,7 +96,7 @@ func (s *suite) observe(c *child, frame driver.Frame) {
 func (s *suite) judge(c *child, v *sighting) {
 	for i := range s.cases {
 		watch := &s.cases[i]
-		if watch.watch == nil {
+		if watch.watch == nil || watch.name == c.excused {
 			continue
 		}
 		switch known := s.outcomes[watch.name]; watch.watch(v) {
@@ -147,6 +148,9 @@ func (w *witness) noteReceived(m *multilang.Message) {
 		return
 	}
 	w.last, w.pid = m, cmp.Or(w.pid, m.Pid)
+	if m.Command == multilang.Emit {
+		w.emits++
+	}
 	if input := w.inputs[m.ID.String()]; input != nil && (m.Command == multilang.Ack || m.Command == multilang.Fail) {
 		input.finished = true
 	}

@@ -37,7 +37,7 @@ def depth(value):
 def read():
     global unread
     while b"\nend\n" not in unread:
-        chunk = os.read(0, 65536)
+        chunk = os.read(0, 1000 if FAULT == "value/split-character" else 65536)
         if not chunk:
             hang() if FAULT == "exit/eof" else sys.exit()
         if FAULT == "value/split-character":
@@ -54,7 +54,10 @@ def read():
     message = json.loads(frame.decode("latin-1" if FAULT == "value/utf8" else "utf-8"))
     require("handshake/nested", depth(message) < 10)
     if isinstance(message, dict):
-        require("framing/unknown-fields" if greeted else "handshake/unknown-fields", "unknown" not in message)
+        require(
+            "framing/unknown-fields" if greeted else "handshake/unknown-fields",
+            "unknown" not in message,
+        )
         first = "id" if KIND == "bolt" else "command"
         require("framing/member-order", not greeted or next(iter(message)) == first)
     return message
@@ -85,7 +88,9 @@ def sync():
     global syncs
     syncs += 1
     if FAULT == "stdout/back-pressure" and syncs > 200:
-        send(command="sync", padding=" " * 20000)  # Fills the pipe however slowly this runs.
+        send(
+            command="sync", padding=" " * 20000
+        )  # Fills the pipe however slowly this runs.
     else:
         send(command="sync")
 
@@ -154,7 +159,9 @@ def garbled(value):
     if FAULT == "value/large" and isinstance(value, str):
         return value[:100000]
     if FAULT in ("value/int64", "value/float") and isinstance(value, list):
-        return [int(float(v)) if isinstance(v, (int, float)) and v not in (0, 2.5) else v for v in value]
+        return [
+            int(float(v)) if type(v) in (int, float) and v != 2.5 else v for v in value
+        ]
     return value
 
 
@@ -175,10 +182,10 @@ def heartbeat(message):
 
 def tick(message):
     require("tick/survive", False)
-    if FAULT == "tick/recognise":
-        return send(command="fail", id=message["id"])
     if FAULT != "api/tick":
         emit("tick")
+    if FAULT == "tick/recognise":
+        return send(command="fail", id=message["id"])
     ack(message["id"])
 
 
@@ -195,7 +202,12 @@ def process(message, held):
         ack(message["id"])
         return emit(argument, anchors=anchors)
     if action == "echo":
-        emit(garbled(argument), anchors={"anchor/id": [str(argument)], "anchor/present": []}.get(FAULT, anchors))
+        emit(
+            garbled(argument),
+            anchors={"anchor/id": [str(argument)], "anchor/present": []}.get(
+                FAULT, anchors
+            ),
+        )
     elif action == "release":
         emit(argument, anchors=anchors if FAULT == "api/anchors" else held + anchors)
         while held:
@@ -204,15 +216,26 @@ def process(message, held):
         source = [message["comp"], message["stream"], message["task"]]
         emit(source[::-1] if FAULT == "api/source" else source, anchors=anchors)
     elif action == "conf":
-        emit([None if FAULT == "api/handshake" else conf[argument], context["taskid"]], anchors=anchors)
+        emit(
+            [None if FAULT == "api/handshake" else conf[argument], context["taskid"]],
+            anchors=anchors,
+        )
     elif action == "log":
         send(command="log", msg=argument, level=2 if FAULT == "api/log" else 3)
     elif action == "error":
         send(command="error", msg="" if FAULT == "api/error" else argument)
     elif action == "metric":
-        send(command="metrics", name=argument, params=None if FAULT == "api/metric" else 1)
+        send(
+            command="metrics",
+            name=argument,
+            params=None if FAULT == "api/metric" else 1,
+        )
     elif action == "print":
-        print(argument, file=sys.stdout if FAULT == "api/print" else sys.stderr, flush=True)
+        print(
+            argument,
+            file=sys.stdout if FAULT == "api/print" else sys.stderr,
+            flush=True,
+        )
     elif action == "raise" and FAULT != "api/exception":
         send(command="error", msg=argument)
     else:
@@ -228,6 +251,9 @@ def obey(action, argument, **link):
         emit(argument, stream="direct", task=argument, **link)
     elif action == "unheard":  # Nothing subscribes to this stream on Storm.
         emit(argument, stream="direct", **link)
+    elif action == "slow":  # Lets Storm's heartbeats get ahead of the task ids.
+        time.sleep(3)
+        emit(argument, **link)
     elif action == "ids":
         emit(emit(argument, **link), **link)
 

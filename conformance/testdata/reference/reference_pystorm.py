@@ -29,9 +29,14 @@ class Bolt(pystorm.Bolt):
         elif action == "stream":
             self.emit([argument], stream="other", anchors=anchors)
         elif action == "direct":
-            self.emit([argument], stream="direct", anchors=anchors, direct_task=argument)
+            self.emit(
+                [argument], stream="direct", anchors=anchors, direct_task=argument
+            )
         elif action == "ids":
-            self.emit([self.emit([argument], anchors=anchors, need_task_ids=True)], anchors=anchors)
+            self.emit(
+                [self.emit([argument], anchors=anchors, need_task_ids=True)],
+                anchors=anchors,
+            )
         elif action == "source":
             self.emit([[tup.component, tup.stream, tup.task]], anchors=anchors)
         elif action == "conf":
@@ -39,7 +44,10 @@ class Bolt(pystorm.Bolt):
         elif action == "log":
             self.log(argument, level="warn")
         elif action == "error":
-            self.raise_exception(ValueError(argument))
+            try:
+                raise ValueError(argument)
+            except ValueError as error:
+                self.raise_exception(error)
         elif action == "metric":
             self.report_metric(argument, 1)
         elif action == "print":
