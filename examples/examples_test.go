@@ -99,7 +99,7 @@ func TestExclamation(t *testing.T) {
 func TestTheirTestFiles(t *testing.T) {
 	topologies, err := filepath.Glob("python/*.yaml")
 	require.NoError(t, err)
-	args := []string{"test"}
+	args := []string{"test", "examples/python/directory"}
 	for _, path := range topologies {
 		if !strings.HasSuffix(path, ".test.yaml") {
 			args = append(args, "examples/"+strings.TrimSuffix(path, ".yaml")+".test.yaml")

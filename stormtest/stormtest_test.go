@@ -56,6 +56,16 @@ func TestSend(t *testing.T) {
 	}
 }
 
+func TestApachesAdapter(t *testing.T) {
+	cmd := python(t, "Split")
+	cmd.Env = map[string]string{"PYTHONPATH": testenv.ApacheAdapters(t)}
+	bolt := stormtest.StartBolt(t, cmd)
+	assert.Equal(t, [][]any{{"to"}, {"be"}}, bolt.Send("to be").Values())
+	assert.Equal(t, [][]any{{"or"}, {"not"}}, bolt.Offer("or not").Values())
+	assert.True(t, bolt.Send(7).Failed)
+	assert.Empty(t, bolt.Close().Emits)
+}
+
 func TestBatchingBolt(t *testing.T) {
 	bolt := stormtest.StartBolt(t, python(t, "Batch"), stormtest.Config("label", 1.5),
 		stormtest.Input("left", "default", "n"), stormtest.Input("right", "side", "n"))
