@@ -114,19 +114,20 @@ def describe(path: str, source: str, env: str) -> "dict[str, Any]":
 
 
 def describe_failure(error: BaseException) -> "dict[str, Any]":
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith("<")]
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<") and frame.filename != importlib.__file__
+    ]
+    places = [(frame.filename, frame.lineno) for frame in frames]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
-    shown = "".join(
-        traceback.format_list([f for f in frames if not f.filename.startswith("<")])
-    )
     return {
         "cause": f"{type(error).__name__}: {error}",
         "module": error.name if isinstance(error, ModuleNotFoundError) else None,
         "python": sys.executable,
         "places": [{"file": file, "line": line} for file, line in places],
-        "traceback": shown,
+        "traceback": "".join(traceback.format_list(frames)),
     }
 
 

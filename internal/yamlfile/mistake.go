@@ -44,10 +44,16 @@ func (ms Mistakes) Err() error {
 	return kept
 }
 
+// maxShown keeps a file of the wrong sort from flooding the terminal.
+const maxShown = 200
+
 func (ms Mistakes) Error() string {
-	lines := make([]string, len(ms))
-	for i, m := range ms {
-		lines[i] = m.String()
+	var lines []string
+	for _, m := range ms[:min(len(ms), maxShown)] {
+		lines = append(lines, m.String())
+	}
+	if len(ms) > maxShown {
+		lines = append(lines, fmt.Sprintf("and %d more", len(ms)-maxShown))
 	}
 	return strings.Join(lines, "\n")
 }

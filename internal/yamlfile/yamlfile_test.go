@@ -90,6 +90,11 @@ f:11:3: "name" is missing
 f:11:11: ratio must be a number, not a list`)
 }
 
+func TestAFloodOfMistakesIsCut(t *testing.T) {
+	err := yamlfile.Decode(parse(t, strings.Repeat("- x\n", 250), nil), new([]int)).Err()
+	assert.Regexp(t, `\nf:200:3: .*\nand 50 more$`, err.Error())
+}
+
 func TestScalars(t *testing.T) {
 	huge, _ := new(big.Int).SetString("-123456789012345678901234567890", 10)
 	for _, c := range []struct {
