@@ -54,7 +54,7 @@ func boltProbes() []Case {
 		want: "that it carries on; an ack is optional",
 		hint: `a tick has task -1 and stream "__tick", and its value is a number; it must not be taken for ordinary input`,
 	}, {
-		name: "tick/recognise", Severity: Warn, needs: []string{"tick/survive"}, probe: with(probeTickKnown),
+		name: "tick/recognise", Severity: Warn, needs: []string{caseHeartbeat, "tick/survive"}, probe: probeTickKnown,
 		Rule: "a bolt that gets ticks tells them from its input",
 		want: "no error frame and no fail",
 		hint: `look for stream "__tick" before you use the values`,
@@ -210,16 +210,15 @@ func probeTick(s *suite, c *child) error {
 	return warning(err, `this matters only once topology.tick.tuple.freq.secs is set, for this bolt or the whole topology; then skip stream "__tick"`)
 }
 
-func probeTickKnown(s *suite, c *child) error {
+func probeTickKnown(s *suite) error {
 	if !s.ticking() {
 		return notRun("the config has no topology.tick.tuple.freq.secs")
 	}
-	c.Tick()
-	if !s.works(caseHeartbeat) {
-		return notRun("it does not answer heartbeats")
-	}
-	if err := c.Settle(); err != nil {
-		return err
-	}
-	return complaint(c.Take())
+	return with(func(_ *suite, c *child) error {
+		c.Tick()
+		if err := c.Settle(); err != nil {
+			return err
+		}
+		return complaint(c.Take())
+	})(s)
 }

@@ -14,7 +14,7 @@ func exitProbes() []Case {
 		want: "only frames, up to the exit",
 		hint: "print to stderr or send a log frame; Storm dies of these prints once they fill the buffer, after some 8 KB",
 	}, {
-		name: "exit/eof", Severity: Warn, probe: ending((*driver.Driver).Finish),
+		name: "exit/eof", Severity: Warn, probe: probeEOF,
 		Rule: "a child exits at the end of its stdin",
 		want: "an exit, with any status",
 		hint: "otherwise it outlives a worker that is killed, and may spin for ever",
@@ -24,6 +24,13 @@ func exitProbes() []Case {
 		want: "an exit, with any status",
 		hint: "SIGTERM is how Storm stops a child; a handler must end the process",
 	}}
+}
+
+func probeEOF(s *suite) error {
+	if s.exitsAtEOF {
+		return nil
+	}
+	return ending((*driver.Driver).Finish)(s)
 }
 
 // ending makes a probe of a way to end a child that has been at work.
@@ -51,6 +58,7 @@ func probeBuffered(s *suite, c *child) error {
 		return notRun("it did not last until the end")
 	}
 	printed, err := s.lastPrints(c)
+	s.exitsAtEOF = err == nil
 	if printed == "" || err != nil {
 		return err
 	}

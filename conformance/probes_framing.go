@@ -57,7 +57,10 @@ func pad(object string) string {
 }
 
 func reverse(object string) string {
-	list := members(object)
+	var list []string
+	for key, value := range multilang.Value(object).Members() {
+		list = append(list, string(key)+":"+string(value))
+	}
 	slices.Reverse(list)
 	return "{" + strings.Join(list, ",") + "}"
 }
@@ -88,12 +91,12 @@ const wantedNoIDs = notRun("it emitted nothing that asks for task ids")
 
 // answering makes a probe in which the first emit goes to the given tasks.
 func answering(tasks []int) func(*suite) error {
-	return with(func(s *suite, c *child) error {
+	test := with(func(s *suite, c *child) error {
 		asked := c.beforeTaskIDs(func([]int) []int { return tasks })
 		var err error
-		if s.opts.Spout && s.emits.asking {
+		if s.opts.Spout {
 			err = s.nextUntil(c, asked)
-		} else if !s.opts.Spout {
+		} else {
 			err = s.digest(c, c.send(s.inputs...)...)
 		}
 		if err == nil && !asked() {
@@ -101,6 +104,12 @@ func answering(tasks []int) func(*suite) error {
 		}
 		return err
 	})
+	return func(s *suite) error {
+		if s.opts.Spout && !s.emits.asking {
+			return wantedNoIDs
+		}
+		return test(s)
+	}
 }
 
 // beforeTaskIDs calls f once, while the child waits for task ids, to change them.

@@ -3,8 +3,10 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -87,55 +89,81 @@ func probePidOwn(_ *suite, c *child) error {
 	return nil
 }
 
-func handshakeProbes() []Case {
-	nested := any([]any{1, -2.5e-7, true, nil, map[string]any{}, []any{}})
-	for range 10 {
-		nested = map[string]any{"pidDir": []any{nested}}
+// A variation is an unusual handshake: one more config value, a change to the frame, or both.
+type variation struct {
+	value   any
+	rewrite func(string) string
+}
+
+func variations() map[string]variation {
+	return map[string]variation{
+		"large":          {value: strings.Repeat("x", largeSize)},
+		"non-ascii":      {placeholder, raw},
+		"nested":         {value: multilang.Value(strings.Repeat(`{"pidDir":[`, 10) + `1,-2.5e-7,true,null,{},[]` + strings.Repeat("]}", 10))},
+		"escapes":        {"\"}\\\nend\n", func(frame string) string { return strings.ReplaceAll(frame, "/", `\/`) }},
+		"unknown-fields": {rewrite: addUnknown},
 	}
-	escapeSlashes := func(frame string) string { return strings.ReplaceAll(frame, "/", `\/`) }
+}
+
+func handshakeProbes() []Case {
 	return []Case{{
-		name: "handshake/large", Severity: Fail, probe: withConf(strings.Repeat("x", largeSize), nil),
+		name: "handshake/large", Severity: Fail, probe: varying("large"),
 		Rule: "the handshake may be larger than a pipe",
 		want: wantAsEver,
 		hint: `read until the line "end", with no limit on a line's length`,
 	}, {
-		name: "handshake/non-ascii", Severity: Fail, probe: withConf(placeholder, raw),
+		name: "handshake/non-ascii", Severity: Fail, probe: varying("non-ascii"),
 		Rule: "the handshake may hold any UTF-8",
 		want: wantAsEver,
 		hint: "decode stdin as UTF-8, whatever the locale",
 	}, {
-		name: "handshake/nested", Severity: Fail, probe: withConf(nested, nil),
+		name: "handshake/nested", Severity: Fail, probe: varying("nested"),
 		Rule: "a config value may be any JSON",
 		want: wantAsEver,
 		hint: "parse the handshake with a JSON library, into types that take any value",
 	}, {
-		name: "handshake/escapes", Severity: Fail, probe: withConf("\"}\\\nend\n", escapeSlashes),
+		name: "handshake/escapes", Severity: Fail, probe: varying("escapes"),
 		Rule: `strings may hold escapes, and Storm writes "/" as "\/"`,
 		want: wantAsEver,
 		hint: `parse the handshake with a JSON library; only a whole line "end" ends a frame`,
 	}, {
-		name: "handshake/unknown-fields", Severity: Warn, probe: withConf(nil, addUnknown),
+		name: "handshake/unknown-fields", Severity: Warn, probe: varying("unknown-fields"),
 		Rule: "unknown members of the handshake are ignored",
 		want: wantAsEver,
 		hint: "hosts add members: stormhost offers its extension with one",
 	}}
 }
 
-// withConf makes a probe of a handshake that has one more config value.
-func withConf(value any, rewrite func(string) string) func(*suite) error {
+// varying makes a probe of one variation. Starts are what a check spends its time
+// on, so a child that takes all of them at once is not asked again.
+func varying(name string) func(*suite) error {
 	return func(s *suite) error {
-		c, err := s.start(topology.Config{"check.value": value}, rewrite)
-		if err != nil {
-			return err
+		if s.takesAll == nil {
+			s.takesAll = new(s.vary(slices.Sorted(maps.Keys(variations()))...) == nil)
 		}
-		return s.work(c)
+		if *s.takesAll {
+			return nil
+		}
+		s.running.sent = nil
+		return s.vary(name)
 	}
 }
 
-// members returns those of a frame, each as "key":value.
-func members(frame string) (list []string) {
-	for key, value := range multilang.Value(frame).Members() {
-		list = append(list, string(key)+":"+string(value))
+func (s *suite) vary(names ...string) error {
+	conf := topology.Config{}
+	for _, name := range names {
+		conf["check."+name] = variations()[name].value
 	}
-	return list
+	c, err := s.start(conf, func(frame string) string {
+		for _, name := range names {
+			if rewrite := variations()[name].rewrite; rewrite != nil {
+				frame = rewrite(frame)
+			}
+		}
+		return frame
+	})
+	if err != nil {
+		return err
+	}
+	return s.work(c)
 }

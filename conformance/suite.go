@@ -32,10 +32,12 @@ type suite struct {
 	fatal    error         // the child could not be started
 
 	// What the first probes learn.
-	startup  time.Duration
-	badGuess bool // the bolt died of guessedInput
-	pace     pace
-	emits    emitHabits
+	startup    time.Duration
+	badGuess   bool // the bolt died of guessedInput
+	pace       pace
+	emits      emitHabits
+	takesAll   *bool // the variations of the handshake; nil until tried
+	exitsAtEOF bool
 }
 
 // An outcome is what came of a case.
@@ -161,7 +163,7 @@ func (s *suite) probe(c *Case) *outcome {
 	if s.child != nil && s.child.derailed != "" {
 		o.err = notRun(s.child.derailed + " must pass first")
 	}
-	s.release(o.err == nil)
+	s.release(o.err == nil || errors.Is(o.err, wantedNoIDs))
 	return o
 }
 
