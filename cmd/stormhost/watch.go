@@ -94,6 +94,7 @@ func (w *watcher) linger(ctx context.Context) {
 	if ctx.Err() == nil {
 		fmt.Fprintf(w.screen.Stderr, "\nThe run has ended. Its page stays at %s until you press Ctrl-C.\n", w.lingerer.URL)
 		<-ctx.Done()
+		fmt.Fprintln(w.screen.Stderr) // ends the line of the echoed ^C
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 
 const (
 	// erase removes the display. The cursor rests on an empty line above it, so
-	// this holds however the terminal has rewrapped the lines since.
-	erase = "\r\x1b[J"
+	// this holds however the terminal has rewrapped the lines since. The space
+	// keeps it off the top left corner, from where tmux saves what is erased as history.
+	erase = "\r \x1b[J\r"
 
 	// repaintBudget is how many bytes may go, between two frames, to putting the
 	// display back after writes. A flood of logs is not slowed by more than that.
@@ -89,18 +90,18 @@ func (s *Screen) Retire() {
 
 // paint replaces the display, unless a panel has gone since lines were rendered.
 func (s *Screen) paint(lines []string, version int) {
-	var frame strings.Builder
+	frame := ""
 	if len(lines) > 0 {
-		frame.WriteString("\r\x1b[K\n" + strings.Join(lines, "\x1b[K\n") + "\x1b[J\r")
-		frame.WriteString(strings.Repeat("\x1b[A", len(lines)))
+		const nextLine, up = "\n\x1b[K", "\x1b[A"
+		frame = "\r\x1b[K" + nextLine + strings.Join(lines, nextLine) + "\x1b[J\r" + strings.Repeat(up, len(lines))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.spent = 0
-	if version != s.version || (s.shown && s.frame == frame.String()) {
+	if version != s.version || (s.shown && s.frame == frame) {
 		return
 	}
-	s.frame = frame.String()
+	s.frame = frame
 	if s.frame == "" {
 		s.hide()
 	}

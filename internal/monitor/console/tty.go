@@ -36,11 +36,11 @@ func inForeground(tty *os.File) bool {
 }
 
 // size returns the room for the display. The last column stays free, since
-// terminals differ in when it wraps, and so does the cursor's line.
+// terminals differ in when it wraps. So do the cursor's line and some for the logs.
 func size(tty *os.File) (width, height int) {
 	width, height, err := term.GetSize(int(tty.Fd()))
 	if err != nil || width == 0 || height == 0 {
 		width, height = 80, 24
 	}
-	return width - 1, height - 1
+	return width - 1, height - 1 - height/5
 }

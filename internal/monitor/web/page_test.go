@@ -110,24 +110,26 @@ func TestThePageFollowsARealRun(t *testing.T) {
 	b.await("#state", "^running$")
 	b.await("#figures", "Input0/s0 tuples")
 
-	fmt.Fprint(input, "measure 4\nmeasure 3\n"+strings.Repeat("dawdle\n", 398))
+	brake := t.TempDir()
+	go fmt.Fprint(input, "measure 4\nmeasure 3\n"+strings.Repeat("dawdle "+brake+"\n", 4998))
 	b.await("#graph .label .figure", `^[1-9][\d.]*/s$`)
 	b.await("#graph .node.bottleneck .name", "^<i>obey</i>$")
 	b.await("#tasks tbody", `pid \d+.*\d+%[\d.]+ MiB`)
 	b.await("#reported tbody", `^rows "read"\d37$`)
-	b.await("#components tbody tr:last-child", `400400`)
+	require.NoError(t, os.Remove(brake))
+	b.await("#components tbody tr:last-child", `5,0005,000`)
 	assert.Regexp(t, `^M[\d.,]+L`, evaluate[string](b, `document.querySelector("#charts .trace").getAttribute("d")`))
 
 	metrics := get(t, url+"metrics").body
-	assert.Regexp(t, `stormhost_tuples_acked_total\{component="<i>obey</i>",task="\d",topology="<b>watched</b>"} 400\n`, metrics)
-	assert.Regexp(t, `stormhost_stream_tuples_total\{from="<i>obey</i>",stream="default",to="count",.*} 400\n`, metrics)
+	assert.Regexp(t, `stormhost_tuples_acked_total\{component="<i>obey</i>",task="\d",topology="<b>watched</b>"} 5000\n`, metrics)
+	assert.Regexp(t, `stormhost_stream_tuples_total\{from="<i>obey</i>",stream="default",to="count",.*} 5000\n`, metrics)
 	assert.Regexp(t, `stormhost_component_metric_total\{component="<i>obey</i>",name="rows \\"read\\"",.*} 7\n`, metrics)
 	assert.Regexp(t, `stormhost_child_resident_memory_bytes\{component="<i>obey</i>",.*} [1-9]`, metrics)
 	assert.Equal(t, "ok\n", get(t, url+"readyz").body)
 
 	const markup = `<script>window.ran = 1</script><img src=x onerror="window.ran = 1">`
 	fmt.Fprintln(input, "raise "+markup)
-	b.await("#graph .tag.bad", `^\d restarts?$`)
+	b.await(`#graph [data-id="<i>obey</i>"] .tag.bad`, `^\d restarts?$`)
 	b.await("#errors", `crashed.*Traceback.*obey\.py.*ValueError: `+regexp.QuoteMeta(markup))
 	b.await("h1", "^<b>watched</b>$")
 	assert.Zero(t, evaluate[int](b, `document.querySelectorAll("main script, main img, main i, h1 b").length + (window.ran ?? 0)`))

@@ -5,11 +5,11 @@ import { duration } from "./format.js";
 
 const SPANS = [10, 30, 60, 120, 300];
 
-// timeAxis grows with the run, so that a young one still fills its charts.
-export function timeAxis(history) {
+// timeAxis grows with the run, so that a young or a short one still fills its charts.
+export function timeAxis(history, state) {
   const end = history.at(-1)?.seconds ?? 0;
-  const span = SPANS.find((seconds) => seconds >= end - (history[0]?.seconds ?? 0)) ?? SPANS.at(-1);
-  return { end, span };
+  const span = SPANS.find((seconds) => seconds >= end) ?? SPANS.at(-1);
+  return { end, span: state === "done" && end ? Math.min(end, span) : span };
 }
 
 // ceiling returns a round number at or above every value.
@@ -23,10 +23,12 @@ function plot(series, top, { end, span }, className) {
   const x = (seconds) => Math.max(100 - (100 * (end - seconds)) / span, 0).toFixed(2);
   const y = (value) => (100 - (top ? (100 * value) / top : 0)).toFixed(1);
   const paths = series.filter(({ points }) => points.length).flatMap(({ points }, i) => {
-    const line = points.map(([seconds, value]) => `${x(seconds)},${y(value)}`).join("L");
+    // A value stands for the second before it, so even one makes a line.
+    const start = [points[0][0] - 1, points[0][1]];
+    const line = [start, ...points].map(([seconds, value]) => `${x(seconds)},${y(value)}`).join("L");
     return [
-      svg("path", { class: `area series${i}`, d: `M${x(points[0][0])},100L${line}V100Z` }),
-      svg("path", { class: `trace series${i}`, d: `M${line}h0` }),
+      svg("path", { class: `area series${i}`, d: `M${x(start[0])},100L${line}V100Z` }),
+      svg("path", { class: `trace series${i}`, d: `M${line}` }),
     ];
   });
   return svg("svg", { class: className, viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },

@@ -12,7 +12,7 @@ export const cores = (tasks) => (tasks.some((task) => task.cores !== null) ? sum
 export const memory = (tasks) => sum(tasks, (task) => task.memory);
 
 export function showComponents(view, history, selected) {
-  const axis = timeAxis(history);
+  const axis = timeAxis(history, view.state);
   const spark = (c, key, format) => sparkline(past(history, view.components.indexOf(c), key), format(c[key]), axis);
   const name = (c) => html("span", { class: "component" },
     html("button", { type: "button", title: c.id }, c.id),
@@ -42,7 +42,7 @@ export function showDetail(view, history, selected) {
   patch($("#detail h2"), [c.id]);
   patch($("#detail p"), [`${c.spout ? "spout" : "bolt"} with ${count(c.tasks.length, "task")}`]);
 
-  const axis = timeAxis(history);
+  const axis = timeAxis(history, view.state);
   const series = (key, name) => ({ name, now: c[key], points: past(history, index, key) });
   patch($("#charts"), [
     chart("Throughput", c.spout ? [series("out")] : [series("in", "in"), series("out", "out")], rate, axis),

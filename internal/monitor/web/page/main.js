@@ -76,7 +76,7 @@ function showFigures() {
     figure("Input", rate(sum(spouts, (c) => c.out)), count(sum(spouts, (c) => c.emitted), "tuple")),
     figure("Latency", latency(Math.max(...spouts.map((c) => c.latency))), "from emit to last ack"),
     figure("Pending", whole(sum(spouts, (c) => c.pending)), `${whole(sum(all, (c) => c.queued))} queued at bolts`),
-    figure("Failed", alarm(sum(spouts, (c) => c.failed)), count(deadLetters, "dead letter")),
+    figure("Failed", alarm(sum(all, (c) => (c.spout ? 0 : c.failed))), count(deadLetters, "dead letter")),
     figure("Restarts", alarm(sum(all, (c) => c.restarts)), `${tasks.filter((task) => task.up).length} of ${count(tasks.length, "task")} up`),
     figure("Children’s CPU", percent(cores(tasks)), memory(tasks) ? `${bytes(memory(tasks))} of memory` : "no child is running"),
   ]);

@@ -1,5 +1,6 @@
 """Does what each line says, and passes it on."""
 
+import os
 import time
 
 import storm
@@ -12,7 +13,7 @@ class Obey(storm.Bolt):
             raise ValueError(rest)
         if verb == "measure":
             storm.rpcMetrics('rows "read"', int(rest))
-        if verb == "dawdle":
+        if verb == "dawdle" and os.path.exists(rest):
             time.sleep(0.01)
         storm.emit(tup.values, anchors=[tup])
         storm.ack(tup)
