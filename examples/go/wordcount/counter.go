@@ -13,6 +13,8 @@ import (
 // Each task has a counter of its own, so it needs no lock.
 type counter map[string]int
 
+var _ topology.Bolt = counter{}
+
 func newCounter() counter { return counter{} }
 
 func (c counter) Process(in topology.Tuple, _ topology.Emitter) error {

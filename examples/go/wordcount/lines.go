@@ -21,6 +21,8 @@ type lines struct {
 	sent, acked int
 }
 
+var _ topology.Acker = (*lines)(nil)
+
 func (l *lines) Open(_ context.Context, info *topology.Info, _ topology.Emitter) (err error) {
 	l.file, err = os.Open(l.path)
 	l.reader, l.log = bufio.NewReader(l.file), info.Log
