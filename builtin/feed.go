@@ -22,7 +22,10 @@ const (
 	bufferSize = 64 << 10
 )
 
-var errLongLine = fmt.Errorf("the line is longer than %d MiB", maxLine>>20)
+var (
+	errLongLine = fmt.Errorf("the line is longer than %d MiB", maxLine>>20)
+	errOnlyCR   = errors.New("the lines end with CR alone; save the file with LF or CRLF")
+)
 
 // A feed turns one input into tuples. It is a coroutine, because gzip and the
 // decoders cannot be left in the middle of a read and taken up again.
@@ -89,6 +92,9 @@ func (f *feed) produce(yield func(multilang.Value) bool) error {
 			break
 		}
 		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+		if f.line == 1 && err != nil && bytes.IndexByte(line, '\r') >= 0 {
+			return errOnlyCR
+		}
 		if f.decodedAs != "" && bytes.ContainsRune(line, utf8.RuneError) {
 			return fmt.Errorf("the line has bytes that are not %s", f.decodedAs)
 		}

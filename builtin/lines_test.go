@@ -89,6 +89,11 @@ func TestLinesNamesABadLineAndFinishesThoseBefore(t *testing.T) {
 	}
 }
 
+func TestLinesRefusesAFileWithOnlyCR(t *testing.T) {
+	err := newRig(t, &builtin.Lines{Path: write(t, t.TempDir(), "in", "a\rb\r")}, printText()).run()
+	assert.ErrorContains(t, err, "in:1: the lines end with CR alone")
+}
+
 func TestLinesRefusesAnEndlessLine(t *testing.T) {
 	err := newRig(t, &builtin.Lines{Path: "/dev/zero"}, printText()).run()
 	assert.ErrorContains(t, err, "/dev/zero:1: the line is longer than 64 MiB")
