@@ -97,6 +97,16 @@ func TestStreamparseProject(t *testing.T) {
 	assert.NoDirExists(t, "src/__pycache__")
 }
 
+func TestStreamparseLogFolderThatCannotBeMade(t *testing.T) {
+	venv := testenv.Virtualenv(t)
+	enter(t, sparseProject+"-- src/logs --\n")
+
+	p := load(t, flux.Options{Python: venv, Environment: "dev"})
+
+	assert.NotContains(t, p.Topology.Config, "pystorm.log.path")
+	assert.Contains(t, p.Warnings[1], "/src/logs cannot be written to")
+}
+
 func TestStreamparseProjectForACluster(t *testing.T) {
 	venv := testenv.Virtualenv(t)
 	enter(t, sparseProject)
