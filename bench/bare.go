@@ -26,7 +26,7 @@ func (b *bench) handshake() string {
 func (b *bench) bareCommand(j job) *exec.Cmd {
 	argv := j.describe("", 1).Bolts[0].Command
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir = b.path(string(j.adapter))
+	cmd.Dir, cmd.Env = b.path(string(j.adapter)), append(os.Environ(), "NODE_OPTIONS=--require ./bare.js")
 	if j.adapter == ours {
 		cmd.Dir = b.path(string(shipped))
 	}

@@ -88,7 +88,7 @@ func measureGap(b *bench) []line {
 		if lost := s.lost(); lost > 0 {
 			return 0, fmt.Errorf("%d lines were lost", lost)
 		}
-		for i := primer + 1; i < len(s.sent); i++ {
+		for i := 1; i < len(s.sent); i++ {
 			gap = max(gap, milliseconds(s.arrived[i].Sub(s.arrived[i-1])))
 		}
 		return gap, nil

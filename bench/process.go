@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // usage is what one process has used, without its children. It is zero for one that has gone.
@@ -19,9 +20,11 @@ func usageOf(pid int) usage {
 	if err != nil {
 		return usage{}
 	}
-	stat, _ := process.Stat()
+	// The process's CPU clock, as clock_getcpuclockid(3) makes it: /proc counts in steps of 10 ms.
+	var cpu unix.Timespec
+	_ = unix.ClockGettime(^int32(pid)<<3|2, &cpu)
 	status, _ := process.NewStatus()
-	return usage{stat.CPUTime(), float64(status.VmRSS) / 1e6, float64(status.VmHWM) / 1e6}
+	return usage{time.Duration(cpu.Nano()).Seconds(), float64(status.VmRSS) / 1e6, float64(status.VmHWM) / 1e6}
 }
 
 // observe runs a command, and follows its usage: what wait(2) reports includes its children's.
