@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/stormhost/stormhost/internal/testfile"
 	"github.com/stormhost/stormhost/internal/text"
 )
+
+// slowFile is how long a file must take to earn a hint on speed.
+const slowFile = 2 * time.Second
 
 type tester struct {
 	source
@@ -36,6 +40,7 @@ compares what comes back with what the file expects. A folder stands for the
 *.test.yaml files in it. A test file looks like this:
 
   bolt: [python3, split.py]       # or topology: FILE, and component: ID in a case
+  stateless: true                 # cases share a child; without it, each starts one
   cases:
     - name: splits a line
       steps:
@@ -85,13 +90,16 @@ func (t *tester) run(ctx context.Context, cmd *cobra.Command, paths []string) er
 
 	var suites []junit.Suite
 	for _, file := range files {
-		suite := junit.Suite{Name: file.Path}
+		suite, began := junit.Suite{Name: file.Path}, time.Now()
 		var results []testfile.Result
 		for r := range file.Run(ctx, testfile.Options{Select: pattern.MatchString, Update: t.update}) {
 			results, suite.Cases = append(results, r), append(suite.Cases, t.report(out, r))
 		}
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
+		}
+		if file.StartsManyChildren() && time.Since(began) > slowFile {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: each case started a child; if the bolt remembers nothing, `stateless: true` is much faster\n", text.EscapeLine(file.Path))
 		}
 		if err := file.Update(results); err != nil {
 			return err

@@ -78,7 +78,7 @@ func explain(err error, waiting string) error {
 	if e, ok := errors.AsType[*driver.Error](err); ok {
 		e.Waiting, e.Frames = waiting, withoutHandshake(e.Frames)
 		if errors.Is(e, driver.ErrExited) && e.Reported != "" {
-			e.Cause = "it crashed"
+			e.Cause = "it crashed, and " + strings.TrimPrefix(e.Cause, "it ")
 		}
 	}
 	return err

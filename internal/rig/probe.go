@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/stormhost/stormhost/topology"
 )
@@ -63,6 +64,19 @@ func (w *Whole) quiet() bool {
 		}
 	}
 	return w.inFlight == 0
+}
+
+// busy returns the ids of the bolts that are not through with their input.
+func (w *Whole) busy() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	bolts := map[string]bool{}
+	for _, p := range w.probes {
+		if len(p.unread) > 0 {
+			bolts[p.info.ComponentID] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(bolts))
 }
 
 func (p *probe) Info() *topology.Info { return &p.info }

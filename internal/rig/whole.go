@@ -139,7 +139,9 @@ func (w *Whole) Do(a Action) (Outcome, error) {
 // settle waits until no bolt has unread input, and the spouts have heard of every
 // tree that has ended by then.
 func (w *Whole) settle() error {
-	if err := w.await("its bolts to finish their input", w.quiet); err != nil {
+	if err := w.await("its bolts to finish their input", w.quiet); errors.Is(err, errTimeout) {
+		return fmt.Errorf("%w; still busy: %q", err, w.busy())
+	} else if err != nil {
 		return err
 	}
 	for _, f := range w.feeders {

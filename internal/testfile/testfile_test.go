@@ -109,3 +109,19 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestTopologyCasesRunSideBySide(t *testing.T) {
+	one := `
+  - name: counts
+    steps:
+      - {send: [a], emits: {count: [[a, 1]]}, acks: [1]}
+      - {tick: count, emits: {count: []}, acks: []}
+      - {send: [a], emits: {count: [[a, 2]]}, acks: [2]}`
+	f, err := load(t, "topology: .\ncases:"+strings.Repeat(one, 50))
+	require.NoError(t, err)
+	results := slices.Collect(f.Run(t.Context(), Options{}))
+	require.Len(t, results, 50)
+	for _, r := range results {
+		require.Empty(t, r.Failure)
+	}
+}

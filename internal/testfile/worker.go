@@ -39,10 +39,26 @@ func (w *worker) start(c *Case) (rig.Rig, error) {
 	return rig.Start(w.ctx, node.Component, opts)
 }
 
+// StartsManyChildren reports whether `stateless` would spare the file many starts.
+func (f *File) StartsManyChildren() bool {
+	const many = 20
+	starts := 0
+	for i := range f.Cases {
+		if c := &f.Cases[i]; c.canShare() && !f.Stateless && !c.subject.node.Stateless {
+			starts++
+		}
+	}
+	return starts >= many
+}
+
+func (c *Case) canShare() bool {
+	closes := c.Output != nil || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Close })
+	return c.subject.kind() == "bolt" && c.Config == nil && c.expects() && !closes
+}
+
 // shares reports whether a case can use a child that others use too.
 func (w *worker) shares(c *Case) bool {
-	closes := c.Output != nil || !c.expects() || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Close })
-	return c.subject.kind() == "bolt" && (w.file.Stateless || c.subject.node.Stateless) && c.Config == nil && !closes
+	return c.canShare() && (w.file.Stateless || c.subject.node.Stateless)
 }
 
 // keep reports whether it has kept a case's rig for the next case.

@@ -11,6 +11,7 @@ bolts:
     command: [{{join .Command ", "}}]
     outputs: [word]
     parallelism: 2
+    stateless: true # it remembers nothing, so test cases may share a child
   - {id: count, builtin: count}
   - {id: table, builtin: report}
 
