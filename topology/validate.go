@@ -105,10 +105,12 @@ func (ms *Mistakes) checkNode(t *Topology, n *Node) {
 		if stream == "" || strings.HasPrefix(stream, "__") {
 			ms.add(at, "a stream may not be named %q: Storm reserves names that are empty or start with __", stream)
 		}
-		for i, field := range n.Streams[stream] {
-			if slices.Index(n.Streams[stream], field) < i {
+		seen := map[string]bool{}
+		for _, field := range n.Streams[stream] {
+			if seen[field] {
 				ms.add(at, "stream %q has the field %q twice", stream, field)
 			}
+			seen[field] = true
 		}
 	}
 }
