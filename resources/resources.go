@@ -75,7 +75,8 @@ func install(dir string) error {
 			return err
 		}
 	}
-	return nil
+	// Without this, a package.json further up could make Node read them as ES modules.
+	return os.WriteFile(filepath.Join(dir, "package.json"), []byte(`{"type":"commonjs"}`), 0o600)
 }
 
 // Environ returns the NAME=value entries with which a child finds the adapters
