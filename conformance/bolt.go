@@ -70,6 +70,7 @@ func probeAlive(s *suite, c *child) error {
 			err = c.AwaitFinish(id)
 			quick = err == nil
 		} else if err == nil && !quick {
+			c.began = c.began.Add(s.moment()) // That wait need not have been its start.
 			beat := c.Heartbeat()
 			err = c.Await("any answer", func() bool { return c.Finished(id) || c.Synced() || c.Finished(beat) })
 		}

@@ -105,7 +105,7 @@ func (o *Options) inputs() ([]multilang.Value, error) {
 	case o.Reference && (described || len(o.Outputs) > 0):
 		return nil, errors.New("the reference component has inputs and outputs of its own")
 	case o.Reference:
-		return []multilang.Value{referenceInput}, nil
+		return []multilang.Value{order("echo", `"hello world"`), order("ids", `"x"`)}, nil
 	case len(o.Inputs) == 0 && len(o.Fields) > 1:
 		return nil, fmt.Errorf("give an input with a value for each of the fields %q", o.Fields)
 	case len(o.Inputs) == 0:

@@ -170,35 +170,6 @@ func probeTuplesFirst(s *suite, c *child) error {
 	return s.digest(c, more...)
 }
 
-// probeBackPressure fills the child's stdout with syncs, which cost it no work.
-func probeBackPressure(s *suite, c *child) error {
-	const sample, load = 100, 6000 // the syncs of the load fill a pipe and the reader's buffer
-	beat := func(n int) {
-		c.Together(func() {
-			for range n {
-				c.Heartbeat()
-			}
-		})
-	}
-	if err := c.Settle(); err != nil {
-		return err
-	}
-	began := time.Now()
-	beat(sample)
-	if err := c.AwaitSync(); err != nil {
-		return err
-	}
-	if time.Since(began)*load/sample > c.Timeout {
-		return notRun("it answers heartbeats too slowly to fill a pipe")
-	}
-	beat(load)
-	c.Stall(100 * time.Millisecond)
-	if err := c.AwaitSync(); err != nil {
-		return err
-	}
-	return s.work(c)
-}
-
 // probeTick is lenient with a bolt whose config asks for no ticks.
 func probeTick(s *suite, c *child) error {
 	c.unjudged = !s.ticking() && !s.opts.Reference

@@ -18,15 +18,13 @@ const (
 	directStream = "direct"
 )
 
-var referenceInput = multilang.Value(`["echo","hello world"]`)
-
 // describeReference fills in what is known of a reference component.
 func describeReference(opts *driver.Options) {
 	value := []string{"value"}
 	opts.Inputs = []driver.Source{{Fields: []string{"action", "argument"}}}
 	opts.Outputs = map[string][]string{multilang.DefaultStream: value, otherStream: value, directStream: value}
 	opts.Direct = []string{directStream}
-	opts.Config[planKey] = multilang.Value(`[["emit","a"],["emit","b"],["emit","c"]]`)
+	opts.Config[planKey] = multilang.Value(`[["emit","a"],["ids","b"],["emit","c"]]`)
 }
 
 func order(action, argument string) multilang.Value {

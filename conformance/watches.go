@@ -118,7 +118,7 @@ func frameWatches() []Case {
 
 // knownCommands makes a watch for commands other than those of every component.
 func knownCommands(own ...multilang.Command) func(*sighting) verdict {
-	known := append(own, multilang.Emit, multilang.Sync, multilang.Log, multilang.Error, multilang.Metrics)
+	known := append([]multilang.Command{multilang.Emit, multilang.Sync, multilang.Log, multilang.Error, multilang.Metrics}, own...)
 	return func(v *sighting) verdict {
 		if v.members["command"].Kind() != multilang.String {
 			return irrelevant

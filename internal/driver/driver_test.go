@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,12 +90,12 @@ func TestEveryWaitEnds(t *testing.T) {
 	d.Timeout = 20 * time.Millisecond
 	require.ErrorIs(t, d.AwaitFinish(send(d, `["hold"]`)), driver.ErrTimeout)
 
-	d.Timeout = time.Minute
-	require.ErrorIs(t, d.AwaitFinish(send(d, `["flood"]`)), driver.ErrFlood)
+	_, err := driver.Start(t.Context(), shell.Command("yes", strings.Repeat("y", 8000)), driver.Options{Timeout: time.Minute})
+	require.ErrorIs(t, err, driver.ErrFlood)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := driver.Start(ctx, shell.Command("sleep", "600"), driver.Options{})
+	_, err = driver.Start(ctx, shell.Command("sleep", "600"), driver.Options{})
 	require.ErrorIs(t, err, context.Canceled)
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/stormhost/stormhost/topology"
 )
 
+var _, _ topology.Opener = (*bolt)(nil), (*spout)(nil)
+
 // obey carries out the orders that the bolt and the spout share.
 func obey(out topology.Emitter, action string, argument any) error {
 	m := topology.Message{Values: []any{argument}}

@@ -14,7 +14,9 @@ class Obedient(storm.Bolt):
         if action == "ids":
             storm.emit([storm.emit(["first"], stream=tup.values[1])])
         elif action == "context":
-            storm.emit([self.context["source->stream->fields"], tup.component, tup.stream])
+            storm.emit(
+                [self.context["source->stream->fields"], tup.component, tup.stream]
+            )
         elif action == "hold":
             return
         elif action == "raise":
@@ -28,8 +30,6 @@ class Obedient(storm.Bolt):
             storm.reportError("giving up")
             sys.stderr.write("last words\n")
             sys.exit(3)
-        while action == "flood":
-            storm.log("x" * 1000000)
         storm.ack(tup)
 
 
