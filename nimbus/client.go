@@ -69,8 +69,8 @@ func (c *Client) Kill(ctx context.Context, name string, drain time.Duration) err
 	}
 	return c.poll(ctx, func(_ *conn, cluster *clusterSummary) (bool, error) {
 		// One that is not being killed is a successor of the same name.
-		t, err := cluster.find(name)
-		return err != nil || t.Status != statusKilled, nil
+		dying := func(t topologySummary) bool { return t.Name == name && t.Status == statusKilled }
+		return !slices.ContainsFunc(cluster.Topologies, dying), nil
 	})
 }
 
@@ -168,7 +168,6 @@ func (c *Client) connect(ctx context.Context, addr string) (*conn, *clusterSumma
 }
 
 func withPort(seed string) string {
-	seed = strings.TrimSpace(seed)
 	if _, _, err := net.SplitHostPort(seed); err == nil {
 		return seed
 	}
@@ -186,10 +185,16 @@ func (s *clusterSummary) find(name string) (topologySummary, error) {
 	return topologySummary{}, fmt.Errorf("%w: %q is not on the cluster%s", ErrNotRunning, name, text.Suggest(name, names))
 }
 
+// slots counts as free those of a topology that is gone, which Supervisors go on
+// showing as used until Nimbus next tidies up.
 func (s *clusterSummary) slots() (free, all int) {
+	var used, assigned int
 	for _, supervisor := range s.Supervisors {
-		free += max(int(supervisor.Slots-supervisor.Used), 0)
 		all += int(supervisor.Slots)
+		used += int(supervisor.Used)
 	}
-	return free, all
+	for _, t := range s.Topologies {
+		assigned += int(t.Workers)
+	}
+	return max(all-min(used, assigned), 0), all
 }

@@ -83,7 +83,7 @@ func TestCallsGoToTheLeader(t *testing.T) {
 }
 
 func TestAddressesGetTheDefaultPort(t *testing.T) {
-	for seed, want := range map[string]string{"a": "a:6627", " a:1": "a:1", "::1": "[::1]:6627", "[::1]": "[::1]:6627", "[::1]:2": "[::1]:2"} {
+	for seed, want := range map[string]string{"a": "a:6627", "a:1": "a:1", "::1": "[::1]:6627", "[::1]": "[::1]:6627", "[::1]:2": "[::1]:2"} {
 		assert.Equal(t, want, withPort(seed))
 	}
 }

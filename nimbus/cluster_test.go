@@ -142,7 +142,7 @@ func (c cluster) testExample(t *testing.T, name string, workers int, lastBolt st
 	c.must(t, "activate", name)
 	assert.Contains(t, c.must(t, "list"), name+"  ACTIVE")
 	c.must(t, "kill", name, "-w", "0")
-	assert.Contains(t, c.must(t, "list"), "no topologies")
+	assert.Contains(t, c.must(t, "list"), fmt.Sprintf("no topologies; %[1]d of %[1]d slots free", testenv.ClusterSlots))
 }
 
 // testValuesCrossWorkers also covers our three adapters and the rarer groupings.

@@ -95,14 +95,13 @@ func (p *project) addRoot(root string) error {
 func (p *project) add(file string, above []os.FileInfo) error {
 	info, err := os.Stat(file)
 	isRoot := len(above) == 0
-	if isRoot && err != nil {
+	dangling := !isRoot && os.IsNotExist(err) // a link to nothing
+	if err != nil && !dangling {
 		return fmt.Errorf("cannot ship it: %w", err)
 	}
 	same := func(other os.FileInfo) bool { return os.SameFile(info, other) }
 	switch {
-	case err != nil && !os.IsNotExist(err):
-		return err
-	case err != nil, // a link to nothing
+	case dangling,
 		!info.IsDir() && !info.Mode().IsRegular(),
 		slices.ContainsFunc(above, same),
 		!isRoot && (unwanted(file) || slices.ContainsFunc(p.excluded, same)):

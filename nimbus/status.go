@@ -14,7 +14,7 @@ const statusKilled = "KILLED"
 
 // settleSeconds is how long workers must have run to count as up. Storm does not
 // say when a child has started, only when it has failed to.
-const settleSeconds = 5
+const settleSeconds = 10
 
 // A Cluster is what runs on a cluster.
 type Cluster struct {
@@ -105,8 +105,8 @@ func (c *conn) components(ctx context.Context, id string) ([]Component, error) {
 	return components, nil
 }
 
-// Wait returns once all the workers of a newly submitted topology have run for a
-// few seconds. If a child dies first, the error is a [*ChildError]. The topology
+// Wait returns once all the workers of a newly submitted topology have run for
+// ten seconds. If a child dies first, the error is a [*ChildError]. The topology
 // stays on the cluster either way.
 //
 // By default workers report once a minute, so success takes that long. A worker

@@ -53,7 +53,7 @@ func newDeactivateCommand() *cobra.Command {
 func newKillCommand() *cobra.Command {
 	var cmd *cobra.Command
 	var seconds uint16
-	kill := func(client *nimbus.Client, ctx context.Context, name string) error { //nolint:revive // The shape of a method.
+	kill := func(client *nimbus.Client, ctx context.Context, name string) error {
 		if cmd.Flags().Changed("wait") {
 			return client.Kill(ctx, name, time.Duration(seconds)*time.Second)
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormhost/stormhost/internal/text"
+	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/nimbus"
 )
 
@@ -39,7 +39,7 @@ With names, it shows those topologies alone, and their errors in full.`,
 				return err
 			}
 			if format == "json" {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(running)
+				return printClusterJSON(cmd.OutOrStdout(), running)
 			}
 			return printCluster(cmd.OutOrStdout(), running, len(names) > 0)
 		},
@@ -47,6 +47,15 @@ With names, it shows those topologies alone, and their errors in full.`,
 	cluster.addFlags(cmd)
 	cmd.Flags().StringVar(&format, "format", "text", "text or json")
 	return cmd
+}
+
+func printClusterJSON(w io.Writer, cluster *nimbus.Cluster) error {
+	encoded, err := multilang.Encode(cluster)
+	if err == nil {
+		// Of the controls that JSON leaves bare, Escape spells all but DEL as JSON does.
+		_, err = fmt.Fprintln(w, text.Escape(strings.ReplaceAll(string(encoded), "\x7f", `\u007f`)))
+	}
+	return err
 }
 
 func printCluster(w io.Writer, cluster *nimbus.Cluster, inFull bool) error {

@@ -91,7 +91,7 @@ func (s *builtinShipper) adapt(n *topology.Node, files map[string]string) error 
 		}
 		s.note(n, "prints to its worker's log")
 	case *builtin.Report:
-		s.note(n, "prints only as it closes, and Storm may no longer be listening; use print or kafka to see results")
+		s.note(n, "prints to its worker's log only as it closes, which Storm may miss; use print or kafka to see results")
 	case *kafka.Spout:
 		s.shipCredentials(n, o.TLS, o.SASL, files)
 	case *kafka.Bolt:

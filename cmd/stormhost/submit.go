@@ -159,7 +159,9 @@ func describeBundle(w io.Writer, bundle *nimbus.Bundle, jar string) error {
 		return err
 	}
 	var out strings.Builder
-	line := func(format string, args ...any) { out.WriteString(text.EscapeLine(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) {
+		out.WriteString(text.EscapeLine(fmt.Sprintf(format, args...)) + "\n")
+	}
 	line("would submit %s on %s", bundle.Name, text.Count(bundle.Workers, "worker"))
 	line("config: %s", bundle.Config())
 	line("commands:")
