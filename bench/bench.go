@@ -29,16 +29,19 @@ type row struct {
 
 // measure prints each row as it finishes. A failed row does not stop the rest.
 func (b *bench) measure(rows []row, tables, log io.Writer) error {
-	fmt.Fprintf(tables, "Storm %s and stormhost on %d cores, %s/%s. Medians of %d rounds of %s, with their range; ×N is the best number of children.\n",
-		testenv.StormVersion, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.rounds, b.span)
+	fmt.Fprintf(tables, "Storm %s and stormhost on %d cores, %s/%s. A timed run lasts %s. Cells are medians, with their range; ×N is the best number of children.\n",
+		testenv.StormVersion, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.span)
 	if b.size != 1 {
 		fmt.Fprintf(tables, "Inputs have %g times the size that the rows state.\n", b.size)
 	}
-	start, section, failed := time.Now(), "", 0
+	start, rounds, section, failed := time.Now(), b.rounds, "", 0
 	for _, r := range rows {
 		if r.section != section {
-			section = r.section
-			fmt.Fprintf(tables, "\n## %s\n\n%s", section, tableHead)
+			section, b.rounds = r.section, rounds
+			if section == otherShapes {
+				b.rounds = max(1, rounds-1)
+			}
+			fmt.Fprintf(tables, "\n## %s (rounds: %d)\n\n%s", section, b.rounds, tableHead)
 		}
 		for _, l := range slices.DeleteFunc(r.measure(b), func(l line) bool { return !b.wants(l.name) }) {
 			fmt.Fprintln(tables, l)

@@ -118,8 +118,8 @@ func TestSelection(t *testing.T) {
 	assert.Contains(t, names("-soak"), "soak/host")
 	assert.Equal(t, []string{"soak/host", "soak/children"}, names("soak"))
 
-	_, err := parseOptions([]string{"start", "strat"})
-	assert.ErrorContains(t, err, `no row matches "strat"`)
+	_, err := parseOptions([]string{"start", "nothing"})
+	assert.ErrorContains(t, err, `no row matches "nothing"`)
 }
 
 func TestWorkspaceSparesOtherFolders(t *testing.T) {

@@ -1,5 +1,8 @@
 package main
 
+// otherShapes is the section with the most rows. It has a round less than the others.
+const otherShapes = "Other shapes"
+
 // rows lists every row, in the order in which they run.
 func rows() []row {
 	var all []row
@@ -36,7 +39,7 @@ func rows() []row {
 		of(measureHTTP, "cost/http"),
 		row{names: []string{"library/rate", "library/cpu", "library/allocations", "library/locks"}, measure: measureLibrary, needs: []program{embedded}},
 	)
-	section("Other shapes",
+	section(otherShapes,
 		race{"all-children", "words/s, Python spout, split and count", pythonOnly, tenAndTwo}.row(),
 		race{"exclamation", "tuples/s, one emit for each input", exclamation, tenAndTwo}.row(),
 		race{"5-8-12", "words/s, 5 spouts, 8 splitters, 12 counters", manyChildren, tenAndTwo}.row(),
