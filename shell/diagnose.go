@@ -28,8 +28,13 @@ func (s *session) crash(phase topology.Phase, trace string) *topology.Crash {
 		Pid: s.process.Pid, Phase: phase, Command: s.cmd.String(), Dir: s.cmd.Dir,
 		Exit: s.process.State().String(), Trace: text.Clip(trace, logBytes), Stderr: s.process.Stderr(),
 	}
-	if c.Cause = c.Exit; !s.signalled() {
-		c.Cause = text.Clip(cmp.Or(summary(trace), summary(c.Stderr), c.Exit), 500)
+	switch last := summary(c.Stderr); {
+	case s.signalled() || (trace == "" && last == ""):
+		c.Cause = c.Exit
+	case trace != "" || phase == topology.Starting || patterns().headline.MatchString(last):
+		c.Cause = text.Clip(cmp.Or(summary(trace), last, c.Exit), 500)
+	default: // It may have written that long ago, and about something else.
+		c.Cause = fmt.Sprintf("%s; its last line on stderr was %q", c.Exit, text.Clip(last, 200))
 	}
 	c.Hint = hint(c.Trace+"\n"+c.Stderr, s.process.cmd.Path)
 	return c
