@@ -22,6 +22,7 @@ type bolt struct {
 	sent, proven atomic.Int64 // the newest ids
 	finishes     atomic.Int64 // acks and fails
 	afterError   bool         // the last frame was an error
+	surplusSync  bool         // and if so, the next sync belongs to it
 
 	// mu keeps the order of tuples and heartbeats the same in the pipe and in beats.
 	mu        sync.Mutex
@@ -135,13 +136,18 @@ func (b *bolt) handle(m *multilang.Message) (known bool, err error) {
 	case multilang.Ack, multilang.Fail:
 		return true, b.handleFinish(m)
 	case multilang.Sync:
-		if idle := m.Idle; afterError {
-			b.doubt.putOff(func(string) { b.synced(idle) })
-		} else {
+		if idle := m.Idle; !afterError {
 			b.doubt.lift()
 			b.synced(idle)
+		} else if !b.surplusSync {
+			b.doubt.putOff(func(string) { b.synced(idle) })
 		}
 		return true, nil
+	case multilang.Error:
+		if b.surplusSync = fromPystorm(m.Text); b.surplusSync && b.getsHeartbeats() {
+			b.noteError(m.Text, longDoubtTime)
+			return true, nil
+		}
 	}
 	return false, nil
 }

@@ -1,13 +1,22 @@
 package shell
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
 // doubtTime is how long a child that lives on after an error takes to be believed.
-const doubtTime = time.Second
+// One that can be asked with a heartbeat need not be believed for much longer.
+const doubtTime, longDoubtTime = time.Second, 20 * time.Second
+
+// fromPystorm reports whether an error is one that pystorm has made of an
+// exception. It follows each with a sync that answers nothing.
+func fromPystorm(text string) bool {
+	headline, _, _ := strings.Cut(text, "\n")
+	return strings.HasPrefix(headline, "Python ") && strings.Contains(headline, " raised")
+}
 
 // A doubt is the time after an error frame, when it is not known whether the
 // child is dying. A dying pystorm syncs and fails whole batches, which must not
@@ -22,12 +31,12 @@ type doubt struct {
 }
 
 // raise begins a doubt, with a first action to put off.
-func (d *doubt) raise(text string, action func()) {
+func (d *doubt) raise(text string, patience time.Duration, action func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.resolve()
 	d.text, d.deferred = text, append(d.deferred, action)
-	d.timer = time.AfterFunc(doubtTime, func() {
+	d.timer = time.AfterFunc(patience, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.resolve()

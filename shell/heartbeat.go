@@ -60,6 +60,12 @@ func (h *heartbeat) settle() {
 	}
 }
 
+func (b *bolt) getsHeartbeats() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.heartbeat.on
+}
+
 // beat sends a heartbeat, unless the last frame is an unanswered one already.
 func (b *bolt) beat() {
 	h, sent := &b.heartbeat, topology.TupleID(b.sent.Load())

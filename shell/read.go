@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/multilang"
@@ -113,7 +114,7 @@ func (s *session) dispatch(m *multilang.Message) error {
 	case multilang.Log:
 		s.log.print(levels[m.Level], m.Text)
 	case multilang.Error:
-		s.noteError(m.Text)
+		s.noteError(m.Text, doubtTime)
 	case multilang.Metrics:
 		if value, err := strconv.ParseFloat(string(m.Params), 64); err == nil {
 			s.task.Metric(m.Name, value)
@@ -169,8 +170,8 @@ func (s *session) emit(m *multilang.Message) error {
 
 // noteError shows an error once the child has survived it. If it dies instead,
 // the report of the crash has it. Stock adapters report the end of their input.
-func (s *session) noteError(message string) {
-	s.doubt.raise(message, func() {
+func (s *session) noteError(message string, patience time.Duration) {
+	s.doubt.raise(message, patience, func() {
 		if s.closing.Load() && s.extension == nil {
 			s.log.print(slog.LevelDebug, message)
 			return
