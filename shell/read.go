@@ -112,6 +112,10 @@ func (s *session) dispatch(m *multilang.Message) error {
 	}
 	switch m.Command {
 	case multilang.Log:
+		if s.extension == nil && strings.HasPrefix(m.Text, "Traceback (most recent call last)") {
+			m.Command = multilang.Error // Adapters from before the error command log their death.
+			return s.dispatch(m)
+		}
 		s.log.print(levels[m.Level], m.Text)
 	case multilang.Error:
 		s.noteError(m.Text, doubtTime)
