@@ -13,6 +13,7 @@ import (
 type clock struct {
 	now   time.Duration
 	marks []mark
+	due   int64 // the number up to which tuples are overdue, and not yet taken away
 	shed  int64 // the number up to which untracked tuples were dropped to save memory
 }
 
@@ -21,11 +22,17 @@ type mark struct {
 	read int64
 }
 
-// overdue returns the number up to which tuples have been held for too long.
-func (c *clock) overdue(elapsed, timeout time.Duration, read int64) (n int64) {
-	c.now += elapsed
+// overdue returns the number up to which tuples have been held for too long, but
+// only once their holder is known to live. If it hangs, they go to its successor.
+func (c *clock) overdue(elapsed, timeout time.Duration, read int64, lives, trusted bool) (n int64) {
+	if c.now += elapsed; lives {
+		n, c.due = c.due, 0
+	}
 	for len(c.marks) > 0 && c.now-c.marks[0].at >= timeout {
-		n, c.marks = c.marks[0].read, c.marks[1:]
+		c.due, c.marks = c.marks[0].read, c.marks[1:]
+	}
+	if trusted {
+		n, c.due = max(n, c.due), 0
 	}
 	if last := len(c.marks) - 1; last < 0 || c.marks[last].read < read {
 		c.marks = append(c.marks, mark{c.now, read})
@@ -51,12 +58,15 @@ func (b *bolt) sweep(elapsed time.Duration) (busy bool) {
 	if !heldUp {
 		b.sweepSearch(elapsed)
 	}
+	// A child that holds tuples still answers heartbeats. Without those, silence
+	// says nothing, and the shorter of the two timeouts decides.
+	trusted := traits.Pid == 0 || b.limits.silence == 0 ||
+		(traits.NoHeartbeats && unread == 0 && b.limits.message > 0 && b.limits.message <= b.limits.silence)
 	if held > 0 && !heldUp && !b.closing && b.limits.message > 0 {
-		overdue = b.clock.overdue(elapsed, b.limits.message, b.read)
+		overdue = b.clock.overdue(elapsed, b.limits.message, b.read, b.alive.Load(), trusted)
 	}
 	b.nudge()
-	// A child that holds tuples still answers heartbeats; a Go bolt has none.
-	busy = !b.closing && (unread > 0 || (held > 0 && traits.Pid != 0))
+	busy = !b.closing && (unread > 0 || (held > 0 && !trusted))
 	b.mu.Unlock()
 
 	if overdue > 0 {

@@ -141,6 +141,7 @@ func (b *bolt) stopHeartbeats(why string) {
 	defer b.mu.Unlock()
 	if h := &b.heartbeat; b.cmd.Heartbeats == Auto && h.on {
 		h.on, b.memo.noHeartbeats = false, true
+		b.ready()
 		b.log.print(slog.LevelWarn, why+", so it gets no more; heartbeats: false says so in advance")
 	}
 	b.heartbeat.settle()

@@ -151,8 +151,13 @@ func (s *session) welcome(m *multilang.Message) {
 	s.wire.mu.Lock()
 	s.wire.careful = m.Extension == nil
 	s.wire.mu.Unlock()
-	s.task.Ready(topology.Traits{Pid: s.process.Pid, Cleanup: s.hasCleanup()})
+	s.ready()
 	close(s.greeted)
+}
+
+func (s *session) ready() {
+	noHeartbeats := s.cmd.Heartbeats == Off || s.memo.noHeartbeats
+	s.task.Ready(topology.Traits{Pid: s.process.Pid, Cleanup: s.hasCleanup(), NoHeartbeats: noHeartbeats})
 }
 
 func (s *session) hasCleanup() bool { return s.extension != nil && s.extension.Cleanup }

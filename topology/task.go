@@ -51,7 +51,7 @@ type Info struct {
 type Task interface {
 	Info() *Info
 	// Ready says that the component can take input. Spouts get their first turn
-	// once every bolt is ready.
+	// once every bolt is ready. A further call only updates the traits.
 	Ready(Traits)
 	// Alive is a sign of life. The first one ends the start-up.
 	Alive()
@@ -99,6 +99,8 @@ type Traits struct {
 	Cleanup bool // a bolt may finish held tuples as it closes
 	Replay  bool // a spout leaves the replay of failed tuples to the host
 	Durable bool // a spout forgets for good what was acked, so dead letters must reach the disk first
+
+	NoHeartbeats bool // a child that only holds tuples is as silent as one that hangs
 }
 
 // An Emission is a tuple on its way into the host, which copies what it keeps.
