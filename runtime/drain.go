@@ -101,6 +101,9 @@ func (d *drain) look() {
 	for _, b := range d.bolts {
 		d.status[b] = b.status()
 		moves += d.status[b].moves
+		// A start has its own limit.
+		l := b.life.Load()
+		heldUp = heldUp || (l != nil && !l.started.Load() && b.limits.start > 0 && d.status[b].unread > 0)
 	}
 	for _, s := range d.spouts {
 		c := s.counts()
