@@ -45,6 +45,7 @@ func (b *bolt) status() (s status) {
 type drain struct {
 	*run
 	status    map[*bolt]status
+	over      map[*task]bool // it was done before the bolts were looked at
 	lastTicks map[*bolt]bool
 	moves     int64
 	movedAt   time.Time
@@ -53,7 +54,7 @@ type drain struct {
 }
 
 func (r *run) drain() {
-	d := drain{run: r, status: map[*bolt]status{}, lastTicks: map[*bolt]bool{}, movedAt: time.Now()}
+	d := drain{run: r, status: map[*bolt]status{}, over: map[*task]bool{}, lastTicks: map[*bolt]bool{}, movedAt: time.Now()}
 	var stoppedAt time.Time
 	began, noticed := time.Now(), false
 	for poll := minPoll; slices.ContainsFunc(r.tasks, func(t *task) bool { return !t.isDone() }); {
@@ -94,7 +95,7 @@ func (d *drain) look() {
 		t.Flush()
 		moves += t.restarts.Load()
 		heldUp = heldUp || t.paused.Load() > 0
-		if t.isDone() {
+		if d.over[t] = t.isDone(); d.over[t] {
 			moves++
 		}
 	}
@@ -140,7 +141,7 @@ func (d *drain) step() {
 		calm, settled, empty, done := true, true, true, true
 		for _, n := range s.nodes {
 			for _, t := range n.tasks {
-				done = done && t.isDone()
+				done = done && d.over[t]
 			}
 			for _, b := range n.bolts {
 				calm = calm && d.calm(b)
