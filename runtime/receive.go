@@ -19,7 +19,7 @@ func (b *bolt) Receive(ctx context.Context, buf []topology.Tuple) ([]topology.Tu
 	for start := len(buf); ctx.Err() == nil; {
 		b.mu.Lock()
 		buf = b.take(buf)
-		closing := b.closing
+		closing := b.closing && len(b.search.suspects) == 0
 		b.hungry = len(buf) == start && !closing
 		b.mu.Unlock()
 
