@@ -23,6 +23,8 @@ type bolt struct {
 	finishes     atomic.Int64 // acks and fails
 	afterError   bool         // the last frame was an error
 	surplusSync  bool         // and if so, the next sync belongs to it
+	// Whether it has emitted for a tuple before finishing that, and whether otherwise.
+	emitsEarly, emitsLate atomic.Bool
 
 	// mu keeps the order of tuples and heartbeats the same in the pipe and in beats.
 	mu        sync.Mutex
@@ -47,14 +49,14 @@ func (b *bolt) drive(ctx context.Context) error {
 	b.mu.Unlock()
 	defer b.stopPolling()
 	if first {
-		b.probe(ctx)
+		b.probe(ctx, 0)
 	}
 
 	var batch []topology.Tuple
 	for {
 		var err error
-		if batch, err = b.task.Receive(ctx, batch[:0]); errors.Is(err, io.EOF) && !b.hasStarted() {
-			b.probe(ctx) // Closing now would hide an error in its initialisation.
+		if batch, err = b.task.Receive(ctx, batch[:0]); errors.Is(err, io.EOF) {
+			b.awaitRest(ctx)
 		}
 		if err != nil {
 			return err
@@ -165,6 +167,13 @@ func (b *bolt) handleEmit(m *multilang.Message) error {
 		if id >= 0 {
 			e.Anchors = append(e.Anchors, id)
 		}
+	}
+	habit := &b.emitsLate
+	if len(e.Anchors) > 0 && int64(e.Anchors[0]) > b.proven.Load() {
+		habit = &b.emitsEarly
+	}
+	if !habit.Load() {
+		habit.Store(true)
 	}
 	if len(e.Anchors) > 0 || len(m.Anchors) == 0 {
 		return b.emit(m)

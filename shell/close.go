@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"log/slog"
 	"syscall"
 	"time"
 
@@ -12,6 +15,67 @@ import (
 
 // errStuck says that a spout has not come out of next, so only a signal reaches it.
 var errStuck = errors.New("the spout stays inside next")
+
+// probeTime is how long a child that has read a lone heartbeat may take to answer.
+const probeTime = 2 * time.Second
+
+// awaitRest returns once a bolt is through with its input. Its last ack does not
+// show that: it may go on to emit, and would then find no task ids to read.
+func (b *bolt) awaitRest(ctx context.Context) {
+	b.mu.Lock()
+	known := b.heartbeat.known
+	b.mu.Unlock()
+	// A child that may die of a heartbeat gets one only if there is reason to ask.
+	mayEmit := len(b.info.Targets) > 0 && (b.emitsLate.Load() || !b.emitsEarly.Load())
+	switch {
+	case !b.hasStarted():
+		b.probe(ctx, 0) // Closing now would hide an error in its initialisation.
+	case !b.hasCleanup() && (known || mayEmit):
+		half := b.info.CleanupLimit / 2
+		b.probe(ctx, min(b.info.Conf.Seconds(topology.KeySubprocessTimeout, half), half))
+	}
+}
+
+// probe sends a heartbeat alone, and waits for what comes of it. The limit is on
+// the child's silence, and may be 0 for none.
+func (b *bolt) probe(ctx context.Context, limit time.Duration) {
+	b.mu.Lock()
+	h := &b.heartbeat
+	waiting, known := h.on, h.known
+	if waiting {
+		b.beat()
+	}
+	b.mu.Unlock()
+	ticker := time.NewTicker(pollPeriod)
+	defer ticker.Stop()
+	var silent, ignored time.Duration
+	for turns := b.reading.turns.Load(); waiting; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-h.settled:
+			b.mu.Lock()
+			waiting, known = h.known && len(h.beats) > 0, h.known
+			b.mu.Unlock()
+			continue
+		case <-ticker.C:
+		}
+		if now := b.reading.turns.Load(); limit > 0 && (now != turns || now%2 == 0) {
+			turns, silent, ignored = now, 0, 0
+		}
+		if _, unread := b.wire.progress(); unread == 0 && !known {
+			ignored += pollPeriod
+		}
+		switch silent += pollPeriod; {
+		case ignored >= probeTime:
+			b.stopHeartbeats("it ignores heartbeats")
+			return
+		case limit > 0 && silent >= limit:
+			b.log.print(slog.LevelWarn, fmt.Sprintf("it has finished its tuples, and been silent for %s since; closing it", limit))
+			return
+		}
+	}
+}
 
 // close ends a child whose task is over, for the given reason. Only a cleanup
 // hook can fail: other adapters take the end of their input for an error.

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"context"
 	"log/slog"
 	"strconv"
 	"time"
@@ -16,8 +15,6 @@ const (
 	wary = 200 * time.Millisecond
 	// pulse is the time between heartbeats to a bolt that only holds tuples.
 	pulse = 300 * time.Millisecond
-	// probeTime is how long a child that has read a lone heartbeat may take to answer.
-	probeTime = 2 * time.Second
 )
 
 // A heartbeat is a bolt's state for proving what its child has read when acks do
@@ -71,35 +68,6 @@ func (b *bolt) beat() {
 	h, sent := &b.heartbeat, topology.TupleID(b.sent.Load())
 	if n := len(h.beats); n == 0 || h.beats[n-1] < sent {
 		b.wire.write(h.append(nil, sent))
-	}
-}
-
-// probe sends a heartbeat alone, and waits for what comes of it.
-func (b *bolt) probe(ctx context.Context) {
-	b.mu.Lock()
-	h := &b.heartbeat
-	on := h.on
-	if on {
-		b.beat()
-	}
-	b.mu.Unlock()
-	ticker := time.NewTicker(pollPeriod)
-	defer ticker.Stop()
-	for waited := time.Duration(0); on; {
-		select {
-		case <-h.settled:
-			return
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if _, unread := b.wire.progress(); unread == 0 {
-			waited += pollPeriod
-		}
-		if waited >= probeTime {
-			b.stopHeartbeats("it ignores heartbeats")
-			return
-		}
 	}
 }
 
