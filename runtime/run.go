@@ -158,17 +158,21 @@ func (r *run) awaitEndOfInput() {
 }
 
 // awaitTasks waits for every child to die. Go code that ignores its context is
-// given a second, and then left behind.
+// given a second, and then left behind. So, a little later, is a child's task: the
+// child is dead, but what it printed may wait for a reader that never comes.
 func (r *run) awaitTasks() {
 	patience, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
+	forChildren, cancel := context.WithTimeout(context.Background(), DefaultGrace)
+	defer cancel()
 	for _, t := range r.tasks {
+		limit := patience
+		if traits := t.traits(); traits != nil && traits.Pid != 0 {
+			limit = forChildren
+		}
 		select {
 		case <-t.done:
-		case <-patience.Done():
-			if traits := t.traits(); traits != nil && traits.Pid != 0 {
-				<-t.done
-			}
+		case <-limit.Done():
 		}
 		t.Flush()
 	}
