@@ -70,7 +70,7 @@ func (t *task) watch(elapsed time.Duration, busy bool) {
 	traits := l.traits.Load()
 	switch {
 	case l.condemned != nil:
-		if l.silence += elapsed; l.silence > t.run.grace {
+		if l.silence += elapsed; traits == nil && l.silence > max(t.run.grace, DefaultGrace) {
 			t.abandon(l, l.condemned)
 		}
 		return
