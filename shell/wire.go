@@ -32,12 +32,13 @@ func (w *wire) write(frames []byte) {
 		w.trace(frames)
 	}
 	if !w.pumping {
-		// An error means that the child is gone, which the reader reports.
-		err := w.conn.Write(func(fd uintptr) bool {
+		// An error means that the child is gone, which the reader reports. The frames
+		// then stay in the backlog, so that they do not pass for read.
+		_ = w.conn.Write(func(fd uintptr) bool {
 			frames = w.push(fd, frames)
 			return true
 		})
-		if err != nil || len(frames) == 0 {
+		if len(frames) == 0 {
 			return
 		}
 		w.pumping = true
