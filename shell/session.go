@@ -75,11 +75,17 @@ func (c *Cmd) Run(ctx context.Context, task topology.Task) error {
 		defer close(s.silent)
 		s.readErr = s.read()
 	}()
+	var stopping <-chan struct{}
+	if s.info.IsSpout {
+		stopping = s.info.Stopping.Done()
+	}
 	select {
 	case <-s.greeted:
-		err = s.part.drive(alive)
+	case <-stopping: // One that has not begun has nothing to finish.
 	case <-alive.Done():
-		err = alive.Err()
+	}
+	if isClosed(s.greeted) {
+		err = s.part.drive(alive)
 	}
 	if alive.Err() == nil || s.closing.Load() {
 		return s.close(err)

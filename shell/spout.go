@@ -111,7 +111,7 @@ func (s *spout) command(ctx context.Context, in multilang.Input) error {
 		return nil
 	}
 	optional := !known && in.Command != multilang.Next && s.extension == nil
-	var unanswered, stopped time.Duration
+	var unanswered, stopped, heldBack time.Duration
 	for heldUp := s.reading.watch(); ; {
 		select {
 		case <-s.syncs:
@@ -129,12 +129,16 @@ func (s *spout) command(ctx context.Context, in multilang.Input) error {
 		}
 		if s.info.Stopping.Err() != nil && (in.Command == multilang.Next && (free || !known) || !started) {
 			stopped += waitStep
+		} else if s.info.Stopping.Err() != nil && in.Command == multilang.Next {
+			heldBack += waitStep
 		}
 		switch {
 		case unanswered >= syncTime:
 			s.answers[in.Command] = false
 			return nil
 		case stopped >= s.info.Grace || (stopped >= syncTime && !known):
+			return errStuck
+		case s.info.CleanupLimit > 0 && heldBack > s.info.CleanupLimit/4: // The rest of the drain needs its time.
 			return errStuck
 		}
 	}
