@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
 	"time"
 
 	"github.com/stormhost/stormhost/internal/text"
@@ -32,15 +31,6 @@ type dirSpout struct {
 	active   ring[*dirFile]
 
 	renamed, left int
-}
-
-// A dirFile is the id of each of its tuples.
-type dirFile struct {
-	*feed
-	path      string
-	pending   int  // tuples not yet acked
-	read      bool // to its end
-	abandoned bool // a line was lost, so the file must stay
 }
 
 func (s *dirSpout) Open(ctx context.Context, _ *topology.Info, out topology.Emitter) error {
@@ -132,73 +122,6 @@ func (s *dirSpout) start(path string) {
 	s.active.feeds = append(s.active.feeds, &dirFile{feed: feed, path: path})
 }
 
-// ended takes a file whose feed has ended with err.
-func (s *dirSpout) ended(f *dirFile, err error) {
-	f.close()
-	switch {
-	case f.abandoned:
-	case errors.Is(err, io.EOF):
-		f.read = true
-		s.finish(f)
-	case errors.Is(err, errTruncated):
-		s.again(f)
-	default:
-		f.abandoned = true
-		s.leave(f.path, err)
-	}
-}
-
-func (s *dirSpout) Ack(id any) error {
-	f := id.(*dirFile)
-	f.pending--
-	s.finish(f)
-	return nil
-}
-
-func (s *dirSpout) Abandon(id any, cause error) error {
-	if f := id.(*dirFile); !f.abandoned {
-		f.abandoned = true
-		s.leave(f.path, fmt.Errorf("a line kept failing, and there is no --dead-letters file to save it in: %w", cause))
-	}
-	return nil
-}
-
-// finish renames a file if nothing more is to come of it.
-func (s *dirSpout) finish(f *dirFile) {
-	if !f.read || f.pending > 0 || f.abandoned {
-		return
-	}
-	now, err := os.Stat(f.path)
-	if err == nil && !sameState(now, f.info) {
-		s.again(f)
-		return
-	}
-	if err == nil {
-		err = os.Rename(f.path, f.path+doneMark+strconv.FormatInt(time.Now().UnixMilli(), 10))
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		s.leave(f.path, err)
-		return
-	}
-	delete(s.claimed, f.path)
-	if s.renamed++; !s.options.follows() {
-		s.out.Metric(topology.MetricProgressDone, float64(s.renamed+s.left))
-	}
-}
-
-// again queues a file that has changed in what was already read of it.
-func (s *dirSpout) again(f *dirFile) {
-	s.format.log.Warn("the file has changed since it was read; it will be read again from its start", "file", f.name)
-	s.queue = append(s.queue, f.path)
-}
-
-// leave gives up on a path for the rest of the run.
-func (s *dirSpout) leave(path string, cause error) {
-	s.claimed[path] = true
-	s.left++
-	s.format.log.Error(fmt.Sprintf("leaving %s as it is: %v", text.EscapeLine(path), cause))
-}
-
 // Close gives files whose lines are all acked the time to prove complete, which
 // spares the next run from reading them again.
 func (s *dirSpout) Close() error {
@@ -208,14 +131,15 @@ func (s *dirSpout) Close() error {
 		f.close()
 	}
 	if s.left > 0 {
-		return fmt.Errorf("%s under %s could not be finished; see the errors above", text.Count(s.left, "file"), s.options.root())
+		// Returned, this would be reported as a failed cleanup.
+		s.task.Finish(fmt.Errorf("%s under %s could not be finished; see the errors above", text.Count(s.left, "file"), s.options.root()))
 	}
 	return nil
 }
 
 func (s *dirSpout) await(f *dirFile, limit time.Time) {
 	for f.pending == 0 && !f.abandoned {
-		tuple, err := f.next()
+		tuple, err := f.feed.next()
 		if errors.Is(err, io.EOF) {
 			s.ended(f, err)
 		}

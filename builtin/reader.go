@@ -13,7 +13,7 @@ import (
 // tuple for each call of Next, which keeps to topology.max.spout.pending.
 type reader struct {
 	format *format
-	flush  func()    // sends on what was emitted, without the host's delay
+	task   topology.Task
 	due    time.Time // of the next tuple, under a rate
 }
 
@@ -32,10 +32,10 @@ func runReader[S topology.Spout](ctx context.Context, task topology.Task, option
 	if err != nil {
 		return &topology.Crash{Phase: topology.Starting, Cause: err.Error(), Err: err}
 	}
-	return topology.SpoutOf(func() S { return spout(reader{format: format, flush: task.Flush}) }).Run(ctx, task)
+	return topology.SpoutOf(func() S { return spout(reader{format: format, task: task}) }).Run(ctx, task)
 }
 
-func (r *reader) open(path string) (*feed, error) { return openFeed(path, r.format, r.flush) }
+func (r *reader) open(path string) (*feed, error) { return openFeed(path, r.format, r.task.Flush) }
 
 // ready waits, though not for long, until the rate allows another tuple.
 func (r *reader) ready(ctx context.Context) (bool, error) {
@@ -50,7 +50,7 @@ func (r *reader) ready(ctx context.Context) (bool, error) {
 }
 
 func (r *reader) rest(ctx context.Context, d time.Duration) error {
-	r.flush()
+	r.task.Flush()
 	return sleep(ctx, d)
 }
 

@@ -91,7 +91,7 @@ func TestDirectorySavesEveryLineAfterSIGKILL(t *testing.T) {
 	process.Kill()
 	require.Equal(t, in.lines[:1000], in.saved())
 	require.FileExists(t, filepath.Join(in.dir, "b/deep/c.txt"))
-	run(t, testenv.Stormhost(t), append(in.args(), "--for", "1s")...)
+	run(t, testenv.Stormhost(t), append(in.args(), "--max-tuples", "750")...)
 
 	assert.Equal(t, append(in.lines[:1000:1000], in.lines[750:]...), in.saved(), "only the unfinished file is read again")
 	assert.True(t, in.done("b/deep/c.txt"))

@@ -1,12 +1,15 @@
 package kafka_test
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -41,6 +44,19 @@ func TestAnyBytesPassFromTopicToTopic(t *testing.T) {
 			assert.Contains(t, r.log.String(), "offset 3")
 		})
 	}
+}
+
+func TestARecordLargerThanAFetch(t *testing.T) {
+	b := fakeBroker(t, 1, kfake.BrokerConfigs(map[string]string{"message.max.bytes": "4000000"}))
+	large := make([]byte, 1<<20)
+	_, _ = rand.Read(large) // never fails
+	value := hex.EncodeToString(large)
+	bolt := b.bolt()
+	bolt.Topic, bolt.MaxBytes = "in", 4_000_000
+	require.NoError(t, b.rig(builtin.Values(value), bolt, "line").run(0))
+	var got list
+	require.NoError(t, b.rig(b.spout(), got.bolt()).run(1))
+	assert.True(t, got.String() == value)
 }
 
 func TestWhichFieldsAreWritten(t *testing.T) {

@@ -93,6 +93,8 @@ func (c connection) dial(ctx context.Context, log *slog.Logger, more ...kgo.Opt)
 
 func (c connection) hint(err error) string {
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Sprintf("; there was no answer in %s: check the address, and whether it uses TLS", connectLimit)
 	case !errors.Is(err, io.EOF):
 		return ""
 	case c.sasl != nil:

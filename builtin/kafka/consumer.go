@@ -40,6 +40,10 @@ type consumer struct {
 }
 
 func (c *consumer) Open(ctx context.Context, info *topology.Info, out topology.Emitter) error {
+	return out.Wait(func() error { return c.open(ctx, info, out) })
+}
+
+func (c *consumer) open(ctx context.Context, info *topology.Info, out topology.Emitter) error {
 	opts, err := c.spout.options()
 	if err != nil {
 		return err
@@ -68,7 +72,9 @@ func (c *consumer) Open(ctx context.Context, info *topology.Info, out topology.E
 
 	// Joining counts as starting, so that --for and --until-idle do not time it.
 	if c.hasTopics(work) {
+		notice := time.AfterFunc(5*time.Second, func() { info.Log.Info("waiting for the Kafka group to rebalance", "group", group) })
 		<-joining.Done()
+		notice.Stop()
 	}
 	return nil
 }

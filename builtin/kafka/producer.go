@@ -30,7 +30,7 @@ type outgoing struct {
 	err    error
 }
 
-func (p *producer) Open(ctx context.Context, info *topology.Info, _ topology.Emitter) (err error) {
+func (p *producer) Open(ctx context.Context, info *topology.Info, out topology.Emitter) error {
 	if err := p.bolt.check(); err != nil {
 		return err
 	}
@@ -49,8 +49,10 @@ func (p *producer) Open(ctx context.Context, info *topology.Info, _ topology.Emi
 	if p.bolt.MaxBytes != 0 {
 		opts = append(opts, kgo.ProducerBatchMaxBytes(p.bolt.MaxBytes))
 	}
-	p.client, err = p.bolt.connection().dial(ctx, info.Log, opts...)
-	return err
+	return out.Wait(func() (err error) {
+		p.client, err = p.bolt.connection().dial(ctx, info.Log, opts...)
+		return err
+	})
 }
 
 func (p *producer) Process(in topology.Tuple, _ topology.Emitter) (err error) {

@@ -21,7 +21,8 @@ const MetricLag = "kafka_lag"
 const (
 	defaultSession = 10 * time.Second
 	// maxFetch bounds what waits in memory, for each broker, before it is unzipped.
-	maxFetch = 4 << 20
+	// A larger record still comes, alone.
+	maxFetch = 1 << 20
 )
 
 // Spout reads topics, with each task as a member of a consumer group. It emits

@@ -48,6 +48,20 @@ func TestNoCommitPassesAnOpenRecord(t *testing.T) {
 	assert.Zero(t, r.lag())
 }
 
+func TestASlowTopologyHoldsBackTheSpoutAndShowsAsLag(t *testing.T) {
+	b := fakeBroker(t, 1)
+	b.numbers(0, 20_000)
+	release := make(chan struct{})
+	defer close(release)
+	r := b.rig(b.spout(), topology.Func(func(topology.Tuple, topology.Emitter) error {
+		<-release
+		return nil
+	}))
+	r.start()
+	r.await("the lag", func() bool { return r.lag() == 20_000 })
+	assert.Less(t, r.stats().Emitted, int64(10_000))
+}
+
 func TestAFailingRecordIsPassedOnlyOnceItIsSaved(t *testing.T) {
 	b := fakeBroker(t, 1)
 	b.numbers(0, 10)
