@@ -153,6 +153,9 @@ func (b *bolt) inquest(c *topology.Crash) (culprit delivery, guilty, progress bo
 		size := len(unfinished) - read
 		progress = s.narrowest == 0 || size < s.narrowest
 		s.narrowest, unfinished = size, slices.Concat(unfinished[read:], unfinished[:read])
+		if b.ticks.period > 0 { // Or that trial has only filled a batch, which a tick ends too.
+			s.patience = max(s.patience, time.Second)
+		}
 	case s.size > 0:
 		s.patience = min(max(4*s.patience, time.Second), 16*time.Second)
 	}
