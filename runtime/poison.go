@@ -134,7 +134,9 @@ func (b *bolt) inquest(c *topology.Crash) (culprit delivery, guilty, progress bo
 		unfinished = append(unfinished, b.ledger.remove(n, d))
 	}
 	if len(unfinished) > 0 && c.Phase != topology.Starting {
-		c.LastSent = describe(unfinished[0])
+		if c.LastSent = describe(unfinished[0]); held > 1 && b.acks {
+			c.LastSent += fmt.Sprintf(" (the oldest of %s that it held)", text.Count(held, "tuple"))
+		}
 	}
 	switch {
 	case guilty && b.acks && unfinished[0].tree == nil && s.strikes == 0:
