@@ -212,7 +212,7 @@ func (s *spout) crashed(c *topology.Crash) (progress bool) {
 	return c.Blameless || c.Ran >= steady
 }
 
-func (s *spout) ended() error {
+func (s *spout) ended(*topology.Crash) error {
 	s.leave()
 	s.Finish(nil)
 	return nil

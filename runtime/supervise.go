@@ -41,7 +41,7 @@ func (t *task) supervise() {
 			return
 		}
 		if err == nil {
-			if err = t.role.ended(); err == nil {
+			if err = t.role.ended(nil); err == nil {
 				return
 			}
 		}
@@ -54,7 +54,7 @@ func (t *task) supervise() {
 		switch {
 		case crash.Phase == topology.Closing:
 			t.run.failLater(crash)
-			_ = t.role.ended() // It was closing, so it has not returned early.
+			_ = t.role.ended(crash) // It was closing, so it has not returned early.
 			return
 		case crash.Phase == topology.Starting && first:
 			t.run.abort(crash)
@@ -142,7 +142,7 @@ func (t *task) restart(crash *topology.Crash, nth int) bool {
 		return false
 	}
 	if isClosed(stop) {
-		_ = t.role.ended() // A spout's never fails.
+		_ = t.role.ended(nil) // A spout's never fails.
 		return false
 	}
 	t.restarts.Add(1)

@@ -27,8 +27,9 @@ type role interface {
 	// crashed settles what the component left, says in c what comes next, and
 	// reports whether the task has got any further since its last crash.
 	crashed(c *topology.Crash) (progress bool)
-	// ended settles what is left once the component has returned for good.
-	ended() error
+	// ended settles what is left once the component has returned for good: with
+	// nil, or with a crash in its cleanup.
+	ended(cleanup *topology.Crash) error
 	// sweep lets time pass, and reports whether the component owes a sign of life.
 	sweep(elapsed time.Duration) (busy bool)
 	counts() Counts

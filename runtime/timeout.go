@@ -128,10 +128,20 @@ func (b *bolt) hintAcks() {
 	}
 }
 
-func (b *bolt) ended() error {
+func (b *bolt) ended(cleanup *topology.Crash) error {
+	var dropped []delivery
 	b.mu.Lock()
 	closing, last := b.closing, b.ledger.last
+	if cleanup != nil {
+		for n, d := range b.ledger.through(last) {
+			dropped = append(dropped, b.ledger.remove(n, d))
+			b.tally.Failed++
+		}
+	}
 	b.mu.Unlock()
+	for _, d := range dropped {
+		b.reject(d, &failure{at: b.node, cause: fmt.Errorf("%s: %s", cleanup.Phase, cleanup.Cause)})
+	}
 	if !closing {
 		return &topology.Crash{Phase: topology.Running, Cause: "it returned before its input had ended"}
 	}
