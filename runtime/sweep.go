@@ -84,7 +84,7 @@ func (t *task) watch(elapsed time.Duration, busy bool) {
 	case !l.started.Load() && passed(t.limits.start):
 		t.condemn(l, topology.Starting, fmt.Sprintf("still starting after %s", t.limits.start), topology.KeyStartTimeout)
 	case !l.started.Load() && traits == nil && passed(slowStart) && t.firstOf("handshake"):
-		t.run.log.Warn(fmt.Sprintf("%s has not answered the handshake after %s; does it call run(), and flush its stdout?", t, slowStart))
+		t.run.log.Warn(fmt.Sprintf("%s is still starting after %s; if it is a script, does it call run(), and flush its stdout?", t, slowStart))
 	case !l.started.Load() || !passed(t.limits.silence):
 	case !t.info.IsSpout:
 		t.condemn(l, topology.Hung, fmt.Sprintf("silent for %s while it had work", t.limits.silence), topology.KeySubprocessTimeout)
