@@ -149,7 +149,9 @@ public class Verdicts {
         @Override public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
             fate = FATES.get(context.getThisComponentId());
             // A spout's timeout would end the JVM, so the report measures its silence instead.
-            guard(() -> super.open(withSilence(conf, 3600), context, out));
+            guard(() -> super.open(withSilence(conf, 3600), context, new SpoutOutputCollector(out) {
+                @Override public void reportError(Throwable error) { } // Each would be written to ZooKeeper.
+            }));
             lastNews = System.nanoTime();
         }
 
@@ -275,7 +277,14 @@ public class Verdicts {
             other.shuffleGrouping(name, "other");
         }
 
-        LocalCluster cluster = new LocalCluster();
+        // Starting this many children can starve the daemons, which must not give up on the worker.
+        Map<String, Object> patient = new HashMap<>();
+        for (String key : List.of("nimbus.task.launch.secs", "nimbus.task.timeout.secs", "nimbus.supervisor.timeout.secs",
+                "supervisor.worker.start.timeout.secs", "supervisor.worker.timeout.secs")) {
+            patient.put(key, 600);
+        }
+        patient.put(Config.STORM_ZOOKEEPER_SESSION_TIMEOUT, 40_000);
+        LocalCluster cluster = new LocalCluster.Builder().withSupervisors(1).withDaemonConf(patient).build();
         cluster.submitTopology("verdicts", config(), builder.createTopology());
         Fate spout = FATES.get("spout/none");
         await(() -> FATES.get("bolt/none").finishedAll() && !HELD.isEmpty(), 4);

@@ -12,8 +12,6 @@ import (
 	"github.com/stormhost/stormhost/topology"
 )
 
-var _, _ topology.Opener = (*bolt)(nil), (*spout)(nil)
-
 // obey carries out the orders that the bolt and the spout share.
 func obey(out topology.Emitter, action string, argument any) error {
 	m := topology.Message{Values: []any{argument}}
@@ -43,7 +41,7 @@ type bolt struct {
 	held []topology.Tuple
 }
 
-func (b *bolt) Open(_ context.Context, info *topology.Info, _ topology.Emitter) error {
+func (b *bolt) Open(_ context.Context, info *topology.Info, _ topology.Emitter) error { //nolint:unparam // It is a topology.Opener.
 	b.info = info
 	return nil
 }
@@ -87,7 +85,11 @@ type spout struct {
 }
 
 func (s *spout) Open(_ context.Context, info *topology.Info, out topology.Emitter) error {
-	s.plan, s.out = info.Conf["reference.plan"].([]any), out
+	plan, ok := info.Conf["reference.plan"].([]any)
+	if !ok {
+		return errors.New(`the config has no list "reference.plan"`)
+	}
+	s.plan, s.out = plan, out
 	return nil
 }
 
