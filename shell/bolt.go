@@ -120,7 +120,8 @@ func (b *bolt) spoonFeed(ctx context.Context, id topology.TupleID) {
 			time.Sleep(min(waited/8, pollPeriod))
 		}
 	}
-	if before := b.sent.Swap(int64(id)); ctx.Err() == nil {
+	before := b.sent.Swap(int64(id))
+	if _, unread := b.wire.progress(); unread == 0 { // It may have died of what it read.
 		b.task.Passed(topology.TupleID(before), false)
 	}
 	b.mu.Lock()
