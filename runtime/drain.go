@@ -232,7 +232,8 @@ func (b *bolt) giveUp() {
 func (s *spout) mayEmit() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.waiting > 0 || (!s.isDone() && !(s.finished && s.hungry))
+	waits := s.finished && s.hungry
+	return s.waiting > 0 || (!s.isDone() && !waits)
 }
 
 // waitsFor names the first few tasks that hold the drain up.

@@ -84,7 +84,7 @@ func (s *spout) play(ctx context.Context, turn topology.Turn) error {
 		}
 		results = results[n:]
 	}
-	if turn.Room == 0 || s.info.Stopping.Err() != nil {
+	if turn.Room == 0 || isClosed(s.info.Stopping.Done()) {
 		return nil
 	}
 	next := multilang.Input{Command: multilang.Next}

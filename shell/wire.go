@@ -69,7 +69,7 @@ func (w *wire) push(fd uintptr, frames []byte) []byte {
 			}
 		}
 		n, err := syscall.Write(int(fd), piece)
-		if err != nil && err != syscall.EINTR { //nolint:errorlint // It is a bare Errno.
+		if err != nil && err != syscall.EINTR {
 			break
 		}
 		frames = frames[max(n, 0):]
