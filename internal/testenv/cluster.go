@@ -126,6 +126,7 @@ func IsolatedBenchmark(b *testing.B) bool {
 	cmd, err := IsolatedCommand(b.Context(), must(b, os.Executable), "-test.run=^$", "-test.bench=^"+b.Name()+"$", "-test.benchtime=1x")
 	check(b, err)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Env = append(cmd.Env, "TMPDIR="+b.TempDir()) // removed once the last worker is gone
 	check(b, cmd.Run())
 	b.SkipNow() // or it would be run again, for a result of its own
 	return false
