@@ -7,16 +7,26 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/stormhost/stormhost/internal/testenv"
 )
 
 // standardStorm is Storm on its defaults.
-func standardStorm(b *bench, j job) (o outcome, err error) {
+func standardStorm(b *bench, j job) (outcome, error) {
 	if b.only == "stormhost" {
-		return o, errSkipped
+		return outcome{}, errSkipped
 	}
+	o, err := b.runOnStorm(j)
+	// LocalCluster starts its supervisor before it gives it a Nimbus, and can die of that race.
+	if err != nil && strings.Contains(err.Error(), `"nimbus" is null`) {
+		return b.runOnStorm(j)
+	}
+	return o, err
+}
+
+func (b *bench) runOnStorm(j job) (o outcome, err error) {
 	if j.cold {
 		return b.runCold(j)
 	}
