@@ -26,6 +26,7 @@ type Emitter struct {
 type link struct {
 	task    Task
 	settled atomic.Int64 // the tuple that was last acked or failed by hand
+	sent    atomic.Int64 // emits that were not for an input
 }
 
 // A Message is an emit with every option.
@@ -74,7 +75,9 @@ func (e Emitter) Send(m Message) (err error) {
 		d.Values, d.Len = d.json, len(m.Values)
 	}
 	d.Anchors = d.Anchors[:0]
-	if m.Anchors == nil && e.input != 0 {
+	if e.input == 0 {
+		e.sent.Add(1)
+	} else if m.Anchors == nil {
 		d.Anchors = append(d.Anchors, e.input)
 	}
 	for _, anchor := range m.Anchors {

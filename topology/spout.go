@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 )
 
 // A Spout produces tuples. It may also be an [Opener], an [Acker], a [Failer] or
@@ -94,9 +95,22 @@ func (l *spoutLoop) run(ctx context.Context) error {
 		switch {
 		case l.finished:
 		case turn.Room > 0:
-			l.finishOn(l.spout.Next(stopping, l.out))
+			l.next(stopping, int64(turn.Room))
 		case stopping.Err() != nil:
 			l.finishOn(io.EOF)
+		}
+	}
+}
+
+// next calls Next for as long as it emits and has room, but so briefly that
+// results are not kept waiting.
+func (l *spoutLoop) next(ctx context.Context, room int64) {
+	sent, began := l.out.sent.Load(), time.Now()
+	for goal := sent + room; ; {
+		l.finishOn(l.spout.Next(ctx, l.out))
+		before := sent
+		if sent = l.out.sent.Load(); l.finished || sent == before || sent >= goal || time.Since(began) > time.Millisecond {
+			return
 		}
 	}
 }
