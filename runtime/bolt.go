@@ -40,6 +40,7 @@ type bolt struct {
 	sampleFrom time.Time
 
 	acks    bool // false: reading a tuple finishes it
+	buffers bool // see topology.Traits
 	idle    bool // only more input can make the component act
 	hungry  bool // Receive waits
 	closing bool
@@ -62,6 +63,7 @@ func (b *bolt) Ready(traits topology.Traits) {
 	b.mu.Lock()
 	// A Go bolt acks by returning, so it keeps its guarantees even with 0 ackers.
 	b.acks = b.info.Acks || (traits.Pid == 0 && b.node.Acks == nil)
+	b.buffers = traits.Buffers
 	b.mu.Unlock()
 	b.task.Ready(traits)
 }

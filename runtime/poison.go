@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stormhost/stormhost/internal/text"
@@ -119,7 +120,11 @@ func (b *bolt) inquest(c *topology.Crash) (culprit delivery, guilty, progress bo
 	s := &b.search
 	held, inTrial := b.ledger.open-b.unread, s.trial > b.read
 	innocent := c.Blameless || c.Phase == topology.Starting
-	guilty = !innocent && b.ledger.open > 0 && (!b.acks || (b.ledger.open == 1 && b.ledger.find(s.alone) != nil))
+	// If acks are not required, the oldest open tuple is the one that it was working
+	// on, unless it sends them all the same and the last few have died with it.
+	unsure := b.buffers && b.finished > 0 && b.ledger.open > 1 && b.node.hasAcked.Load() &&
+		c.Phase == topology.Running && strings.HasPrefix(c.Exit, "signal:")
+	guilty = !innocent && !unsure && b.ledger.open > 0 && (!b.acks || (b.ledger.open == 1 && b.ledger.find(s.alone) != nil))
 	if b.finished > 0 {
 		s.convictions, s.narrowest, s.strikes = 0, 0, 0
 	}

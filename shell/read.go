@@ -156,8 +156,10 @@ func (s *session) welcome(m *multilang.Message) {
 }
 
 func (s *session) ready() {
-	noHeartbeats := s.cmd.Heartbeats == Off || s.memo.noHeartbeats
-	s.task.Ready(topology.Traits{Pid: s.process.Pid, Cleanup: s.hasCleanup(), NoHeartbeats: noHeartbeats})
+	s.task.Ready(topology.Traits{
+		Pid: s.process.Pid, Cleanup: s.hasCleanup(), Buffers: s.extension != nil,
+		NoHeartbeats: s.cmd.Heartbeats == Off || s.memo.noHeartbeats,
+	})
 }
 
 func (s *session) hasCleanup() bool { return s.extension != nil && s.extension.Cleanup }

@@ -101,6 +101,7 @@ type Traits struct {
 	Durable bool // a spout forgets for good what was acked, so dead letters must reach the disk first
 
 	NoHeartbeats bool // a child that only holds tuples is as silent as one that hangs
+	Buffers      bool // a child that a signal ends may have done more than it has said
 }
 
 // An Emission is a tuple on its way into the host, which copies what it keeps.
