@@ -68,6 +68,7 @@ func TestAPoisonTupleCostsOneTuple(t *testing.T) {
 		"exception":        poisoned(echoBolt, "raise"),
 		"exit":             poisoned(echoBolt, "exit"),
 		"kill, untracked":  poisoned(echoBolt, "kill", untracked),
+		"kill, no ackers":  poisoned(echoBolt, "kill", func(s *scenario) { s.config = "topology.acker.executors: 0" }),
 		"value not JSON":   poisoned("faults/bolt.py Sloppy", "set"),
 		"in a batch":       poisoned("faults/bolt.py Batches", "raise", ticked),
 		"failed, not dead": poisoned("faults/bolt.py Basic", "raise", survived),
