@@ -137,7 +137,7 @@ func (t *task) Fault(kind, message string) error {
 		return err
 	}
 	if t.firstOf(kind) {
-		t.run.log.Warn(fmt.Sprintf("%s %s. Storm would die of this; it is said only once", t, message))
+		t.run.log.Warn(fmt.Sprintf("%s %s (Storm would die of this; it is said only once)", t, message))
 	}
 	return nil
 }
