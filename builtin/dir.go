@@ -89,15 +89,20 @@ func (d *Dir) Run(ctx context.Context, task topology.Task) error {
 	return runReader(ctx, task, d.reading(), func(r reader) *dirSpout { return &dirSpout{reader: r, options: d} })
 }
 
+// glob returns Pattern as a glob for paths below the root.
+func (d *Dir) glob() string {
+	pattern := cmp.Or(strings.TrimPrefix(d.Pattern, "./"), "*")
+	if !strings.Contains(pattern, "/") {
+		return "**/" + pattern
+	}
+	return pattern
+}
+
 // walk calls visit for each file that is to be read, in order, and with an error
 // for each folder that cannot be listed. It follows no links to folders.
 func (d *Dir) walk(visit func(path string, err error)) {
-	root := d.root()
-	pattern := cmp.Or(strings.TrimPrefix(d.Pattern, "./"), "*")
-	if !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
-	}
-	wantsHidden := strings.Contains("/"+pattern, "/.")
+	root, pattern := d.root(), d.glob()
+	wantsHidden := isHidden(pattern)
 	// The function returns no error but SkipDir.
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

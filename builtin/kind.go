@@ -19,7 +19,7 @@ type Options interface {
 	// start from. It changes no exported field. Without it, paths start from the
 	// working directory and mistakes are reported when the run starts.
 	//
-	// The error for an input that is not there wraps [io/fs.ErrNotExist].
+	// The error for an input or a folder that is not there wraps [io/fs.ErrNotExist].
 	Prepare(dir string) error
 	// Outputs returns the fields that the component emits unless others are
 	// declared, given those of a bolt's input. Nil means that it emits nothing, or

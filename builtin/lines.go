@@ -81,7 +81,7 @@ func (l *Lines) files() ([]string, error) {
 		return nil, fmt.Errorf("%s is a folder; use a glob such as %q, or the spout dir", path, filepath.Join(l.Path, "*"))
 	case err == nil:
 		return []string{path}, nil
-	case strings.ContainsAny(l.Path, "*?[{"):
+	case strings.ContainsAny(l.Path, globMarks):
 		return l.glob()
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
@@ -92,9 +92,16 @@ func (l *Lines) files() ([]string, error) {
 	}
 }
 
+const globMarks = "*?[{"
+
+// splitGlob returns the folder that the glob starts from, and the rest of it.
+func (l *Lines) splitGlob() (base, pattern string) {
+	base, pattern = doublestar.SplitPattern(filepath.Clean(l.Path))
+	return resolve(l.dir, base), pattern
+}
+
 func (l *Lines) glob() ([]string, error) {
-	base, pattern := doublestar.SplitPattern(filepath.Clean(l.Path))
-	base = resolve(l.dir, base)
+	base, pattern := l.splitGlob()
 	names, err := doublestar.Glob(os.DirFS(base), pattern,
 		doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
 	if err == nil && len(names) == 0 && !l.Follow {

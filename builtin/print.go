@@ -2,9 +2,12 @@ package builtin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,8 +32,22 @@ type Print struct {
 // Prepare implements [Options].
 func (p *Print) Prepare(dir string) error {
 	p.dir = dir
-	_, err := p.formatter()
-	return err
+	if _, err := p.formatter(); err != nil || p.File() == "" {
+		return err
+	}
+	folder := filepath.Dir(p.File())
+	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("folder %s: %w", folder, fs.ErrNotExist)
+	}
+	return nil
+}
+
+// File returns the file that the bolt appends to, or "" for stdout.
+func (p *Print) File() string {
+	if p.Path == "" || p.Path == standardStream {
+		return ""
+	}
+	return resolve(p.dir, p.Path)
 }
 
 // Outputs implements [Options].
@@ -66,11 +83,11 @@ func (p *printer) Open(_ context.Context, info *topology.Info, _ topology.Emitte
 	if p.format, err = p.options.formatter(); err != nil {
 		return err
 	}
-	if p.options.Path == "" || p.options.Path == standardStream {
+	path := p.options.File()
+	if path == "" {
 		p.to = info.Stdout
 		return nil
 	}
-	path := resolve(p.options.dir, p.options.Path)
 	if p.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err != nil {
 		return err
 	}

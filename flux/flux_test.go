@@ -251,7 +251,7 @@ a: "
 }
 
 func TestPathsThatHoldNoTopology(t *testing.T) {
-	enter(t, "-- a/one.yaml --\n-- b/pom.xml --\n-- c/config.json --\n{}\n-- T.java --\n-- bolt.py --\n-- list.yaml --\n[]\n")
+	enter(t, "-- a/one.yaml --\n-- b/pom.xml --\n-- c/config.json --\n{}\n-- T.java --\n-- bolt.py --\n-- list.yaml --\n[]\n-- x.yaml --\ncases: []\n")
 	for path, want := range map[string]string{
 		"gone":       "cannot read gone: no such file or directory",
 		"a":          "name one of its files: a/one.yaml",
@@ -260,6 +260,7 @@ func TestPathsThatHoldNoTopology(t *testing.T) {
 		"c":          "c/config.json:1:1: this is not the config.json of a streamparse project",
 		"T.java":     "T.java needs a JVM",
 		"bolt.py":    "bolt.py is a script, not a topology file",
+		"x.yaml":     "x.yaml:1:1: this is a test file, not a topology; run it with stormhost test",
 		"list.yaml":  "list.yaml:1:1: a topology file must be a map, not a list",
 	} {
 		_, err := flux.Load(t.Context(), path, flux.Options{})

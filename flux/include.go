@@ -44,6 +44,9 @@ func (l *loader) read(path string, chain []os.FileInfo) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if root.Get("cases") != nil && root.Get("spouts") == nil {
+		return nil, yamlfile.Mistakes{{Pos: root.Key("cases").Pos, Message: "this is a test file, not a topology; run it with stormhost test"}}
+	}
 	tolerate(root, &l.warnings)
 	var f file
 	l.decode("a topology file", root, &f)
@@ -53,7 +56,7 @@ func (l *loader) read(path string, chain []os.FileInfo) (*plan, error) {
 	}
 	for _, in := range f.Includes {
 		if included := l.include(path, in, chain); included != nil {
-			p.merge(included, in.Override)
+			l.merge(p, included, in.Override)
 		} else {
 			l.incomplete = true
 		}
@@ -141,11 +144,13 @@ func (l *loader) include(from string, in include, chain []os.FileInfo) *plan {
 
 // merge takes in an included file, which wins where both have something only if
 // it overrides. Streams always add up.
-func (p *plan) merge(in *plan, override bool) {
+func (l *loader) merge(p, in *plan, override bool) {
 	if p.name == "" || (override && in.name != "") {
 		p.name = in.name
 	}
-	mergeMap(p.config, in.config, override)
+	for key, loser := range mergeMap(p.config, in.config, override) {
+		l.forgive(loser.at.Get(key), new(any))
+	}
 	mergeMap(p.beans, in.beans, override)
 	own := &plan{parts: p.parts}
 	for _, c := range in.parts {
@@ -153,7 +158,10 @@ func (p *plan) merge(in *plan, override bool) {
 		case i < 0 && len(p.parts) <= maxParts:
 			p.parts = append(p.parts, c)
 		case i >= 0 && override:
+			l.forgivePart(p.parts[i])
 			p.parts[i] = c
+		case i >= 0:
+			l.forgivePart(c)
 		}
 	}
 	// Of two subscriptions to one stream the later counts, so the winner's go last.
@@ -165,10 +173,26 @@ func (p *plan) merge(in *plan, override bool) {
 	p.needJava = append(p.needJava, in.needJava...)
 }
 
-func mergeMap[V any](into, from map[string]V, override bool) {
+func (l *loader) forgivePart(c part) {
+	if c.isSpout {
+		l.forgive(c.Node, new(spout))
+	} else {
+		l.forgive(c.Node, new(bolt))
+	}
+}
+
+// mergeMap returns the values that lost.
+func mergeMap[V any](into, from map[string]V, override bool) map[string]V {
+	losers := map[string]V{}
 	for key, value := range from {
-		if _, taken := into[key]; override || !taken {
+		switch own, taken := into[key]; {
+		case !taken:
 			into[key] = value
+		case override:
+			into[key], losers[key] = value, own
+		default:
+			losers[key] = value
 		}
 	}
+	return losers
 }

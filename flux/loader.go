@@ -96,6 +96,21 @@ func (l *loader) decode(name string, n *node, target any) bool {
 	return len(ms) == 0
 }
 
+// forgive takes back the mistakes of decoding n, which something has replaced. An
+// alias may have led to the same ones elsewhere, so each is taken back only once.
+func (l *loader) forgive(n *node, target any) {
+	times := map[yamlfile.Mistake]int{}
+	for _, m := range yamlfile.Decode(n, target) {
+		times[m]++
+	}
+	if len(times) > 0 {
+		l.mistakes = slices.DeleteFunc(l.mistakes, func(m yamlfile.Mistake) bool {
+			times[m]--
+			return times[m] >= 0
+		})
+	}
+}
+
 func (l *loader) build() {
 	p := l.plan
 	if len(p.parts) > maxParts || len(p.streams) > maxStreams {
@@ -104,6 +119,9 @@ func (l *loader) build() {
 	}
 	l.topology = topology.New(cmp.Or(l.opts.Name, p.name, defaultName(l.path)))
 	for key, s := range p.config {
+		if _, overridden := l.opts.Config[key]; overridden {
+			l.forgive(s.at.Get(key), new(any))
+		}
 		l.topology.Config[key] = s.value
 	}
 	maps.Copy(l.topology.Config, l.opts.Config)
@@ -119,6 +137,8 @@ func (l *loader) build() {
 	for _, n := range l.topology.Nodes {
 		l.declareOutputs(l.built[n])
 	}
+	l.refuseFeedback()
+	l.warnOfNearKeys()
 	l.validate()
 }
 

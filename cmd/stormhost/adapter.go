@@ -20,7 +20,7 @@ A script needs no copy to run here. Save one beside it for your editor, or to ru
 it on Apache Storm.`,
 		Example: `  stormhost adapter storm.py > storm.py
   stormhost adapter node > storm.js`,
-		Args:      cobra.ExactArgs(1),
+		Args:      oneArg,
 		ValidArgs: resources.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := strings.ToLower(args[0])

@@ -76,7 +76,7 @@ func changeCommand(verb, short, done string, change func(*nimbus.Client, context
 		Use:               verb + " NAME",
 		Short:             short,
 		Example:           "  stormhost " + verb + " wordcount --nimbus storm1:6627",
-		Args:              cobra.ExactArgs(1),
+		Args:              oneArg,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			client, err := cluster.client("")

@@ -14,7 +14,7 @@ func newCompletionCommand() *cobra.Command {
 		Example: `  source <(stormhost completion bash)
   stormhost completion zsh > "${fpath[1]}/_stormhost"
   stormhost completion fish > ~/.config/fish/completions/stormhost.fish`,
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(oneArg, cobra.OnlyValidArgs),
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return map[string]func(io.Writer) error{

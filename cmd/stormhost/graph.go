@@ -23,7 +23,7 @@ func newGraphCommand() *cobra.Command {
 diagram. It starts none of them, and their scripts and inputs need not exist.`,
 		Example: `  stormhost graph wordcount.yaml
   stormhost graph wordcount.yaml --format dot | dot -Tsvg > wordcount.svg`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write, ok := writers[strings.ToLower(format)]
 			if !ok {

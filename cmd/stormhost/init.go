@@ -31,7 +31,7 @@ file. A copy of the adapter lies beside the bolt, where editors and Apache Storm
 find it. If any of these files exists, init writes nothing.`,
 		Example: `  stormhost init demo && stormhost run demo
   stormhost init --lang node demo`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},

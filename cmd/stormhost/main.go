@@ -20,6 +20,7 @@ func newRootCommand() *cobra.Command {
 		Short: "Run Apache Storm multilang spouts and bolts without a JVM",
 		Example: `  stormhost init demo && stormhost run demo
   stormhost check bolt -- python3 split.py`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

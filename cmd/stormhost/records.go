@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"runtime/pprof"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/flux"
 	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/runtime"
 	"github.com/stormhost/stormhost/topology"
@@ -27,30 +29,53 @@ func (r *records) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.deadLettersPath, "dead-letters", "", "append the tuples that are given up on to this `file`, instead of logging them")
 }
 
-func (r *records) open(host *runtime.Host, t *topology.Topology) (err error) {
+func (r *records) open(host *runtime.Host, project *flux.Project) (err error) {
+	inUse := slices.Clone(project.Files)
 	if r.deadLettersPath != "" {
-		if r.deadLetters, err = openDeadLetters(r.deadLettersPath, t); err != nil {
+		if err = checkOutput(r.deadLettersPath, project.Topology, inUse); err == nil {
+			r.deadLetters, err = openDeadLetters(r.deadLettersPath)
+		}
+		if err != nil {
 			return usageError{fmt.Errorf("--dead-letters: %w", err)}
 		}
-		host.DeadLetters = r.deadLetters
+		host.DeadLetters, inUse = r.deadLetters, append(inUse, r.deadLettersPath)
 	}
 	if r.summaryPath != "" {
-		if r.summary, err = os.Create(r.summaryPath); err != nil {
+		for _, n := range project.Topology.Nodes {
+			if bolt, ok := n.Component.(*builtin.Print); ok {
+				inUse = append(inUse, bolt.File())
+			}
+		}
+		if err = checkOutput(r.summaryPath, project.Topology, inUse); err == nil {
+			r.summary, err = os.Create(r.summaryPath)
+		}
+		if err != nil {
 			return usageError{fmt.Errorf("--summary: %w", err)}
 		}
 	}
 	return r.startProfile()
 }
 
-func openDeadLetters(path string, t *topology.Topology) (*os.File, error) {
-	before, _ := os.Stat(path)
-	for _, n := range t.Nodes {
-		if lines, ok := n.Component.(*builtin.Lines); ok && before != nil {
-			if input, err := os.Stat(lines.Path); err == nil && input.Mode().IsRegular() && os.SameFile(before, input) {
-				return nil, fmt.Errorf("spout %q reads %s, so it would never get to the end; name another file", n.ID, path)
+// checkOutput refuses a path that a spout of t reads, or that is one of inUse.
+func checkOutput(path string, t *topology.Topology, inUse []string) error {
+	if path == "-" {
+		return errors.New("name a file; stdout is for the results")
+	}
+	if spout := builtin.ReaderOf(t, path); spout != nil {
+		return fmt.Errorf("spout %q reads %s; name another file", spout.ID, path)
+	}
+	if file, err := os.Stat(path); err == nil && file.Mode().IsRegular() {
+		for _, other := range inUse {
+			if info, err := os.Stat(other); err == nil && os.SameFile(file, info) {
+				return fmt.Errorf("the run already uses %s; name another file", path)
 			}
 		}
 	}
+	return nil
+}
+
+func openDeadLetters(path string) (*os.File, error) {
+	before, _ := os.Stat(path)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err == nil && before != nil && before.Mode().IsRegular() && !endsInNewline(path, before.Size()) {
 		_, err = file.WriteString("\n") // A full disk may have cut the last letter short.

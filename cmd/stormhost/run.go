@@ -3,14 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stormhost/stormhost/flux"
 	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/runtime"
+	"github.com/stormhost/stormhost/shell"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -51,11 +52,12 @@ were lost or dead-lettered, and 2 for bad usage or a bad file.`,
 		RunE: o.run,
 	}
 	h, flags := &o.host, cmd.Flags()
-	flags.DurationVar(&h.For, "for", 0, "stop the spouts after this long, such as 10s")
-	flags.DurationVar(&h.UntilIdle, "until-idle", 0, "stop the spouts once no tuple has moved for this long")
+	h.Grace = runtime.DefaultGrace
+	flags.Var(period{&h.For}, "for", "stop the spouts after this long, such as 10s")
+	flags.Var(period{&h.UntilIdle}, "until-idle", "stop the spouts once no tuple has moved for this long")
 	flags.Int64Var(&h.MaxTuples, "max-tuples", 0, "stop the spouts after this `many` tuples in all")
-	flags.DurationVar(&h.DrainTimeout, "drain-timeout", 0, "give up on a drain after this long (default 1m, or twice the longest timeout)")
-	flags.DurationVar(&h.Grace, "grace", runtime.DefaultGrace, "how long a child may take to exit once its input is closed")
+	flags.Var(period{&h.DrainTimeout}, "drain-timeout", "give up on a drain after this long (default 1m, or twice the longest timeout)")
+	flags.Var(period{&h.Grace}, "grace", "how long a child may take to exit once its input is closed")
 	flags.Var(newLimit(&h.Retries, runtime.DefaultRetries), "retries", "how often a builtin spout's failed tuple is replayed")
 	flags.Var(newLimit(&h.Restarts, runtime.DefaultRestarts), "restarts", "how often in a row a child may die without progress")
 	flags.BoolVar(&h.Strict, "strict", false, "end the run at whatever Storm would die of")
@@ -77,11 +79,12 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	host.Stdout, o.source.stderr = stdout, nil
-	t, err := o.load(cmd, args)
+	project, err := o.load(cmd, args)
 	if err != nil {
 		return err
 	}
-	if err := o.records.open(host, t); err != nil {
+	t := project.Topology
+	if err := o.records.open(host, project); err != nil {
 		return err
 	}
 	ctx, release := onSignals(cmd.Context(), host.Kill)
@@ -104,11 +107,14 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) (err error) {
 	return errReported
 }
 
-// load returns the topology, once it has checked the flags that refer to it.
-func (o *runOptions) load(cmd *cobra.Command, args []string) (_ *topology.Topology, err error) {
+// load returns the project, once it has checked the flags that refer to it.
+func (o *runOptions) load(cmd *cobra.Command, args []string) (_ *flux.Project, err error) {
 	h := &o.host
-	if min(h.For, h.UntilIdle, h.DrainTimeout, h.Grace) < 0 || h.MaxTuples < 0 {
-		return nil, usageError{errors.New("--for, --until-idle, --max-tuples, --drain-timeout and --grace cannot be negative")}
+	if cmd.Flags().Changed("max-tuples") && h.MaxTuples < 1 {
+		return nil, usageError{errors.New("--max-tuples must be at least 1; leave it out for no limit")}
+	}
+	if len(h.Tap)+len(h.Trace) > 0 && !h.Log.Enabled(cmd.Context(), slog.LevelInfo) {
+		return nil, usageError{fmt.Errorf("--tap and --trace log at the level info, which --log-level %s hides", o.logging.level)}
 	}
 	if o.debug {
 		o.source.config = append(o.source.config, topology.KeyDebug+"=true")
@@ -134,30 +140,10 @@ func (o *runOptions) load(cmd *cobra.Command, args []string) (_ *topology.Topolo
 			return nil, usageError{fmt.Errorf("--tap and --trace take one of %q, not %q%s", ids, id, text.Suggest(id, ids))}
 		}
 	}
-	return project.Topology, nil
-}
-
-// A limit is the value of a flag that takes a count or "forever".
-type limit struct{ n *int }
-
-func newLimit(n *int, fallback int) limit {
-	*n = fallback
-	return limit{n}
-}
-
-func (l limit) String() string { return strconv.Itoa(*l.n) }
-func (l limit) Type() string   { return "N|forever" }
-
-func (l limit) Set(value string) error {
-	switch n, err := strconv.Atoi(value); {
-	case value == "forever":
-		*l.n = runtime.Forever
-	case err != nil || n < 0:
-		return errors.New(`want a count from 0 up, or "forever"`)
-	case n == 0:
-		*l.n = runtime.Never
-	default:
-		*l.n = n
+	for _, id := range h.Trace {
+		if _, isChild := project.Topology.Node(id).Component.(*shell.Cmd); !isChild {
+			return nil, usageError{fmt.Errorf("--trace shows the frames of a child, and %q is a builtin; use --tap", id)}
+		}
 	}
-	return nil
+	return project, nil
 }

@@ -18,7 +18,7 @@ you type. Most find it through a comment on the file's first line:
   # yaml-language-server: $schema=topology.schema.json`,
 		Example: `  stormhost schema topology > topology.schema.json
   stormhost schema test > test.schema.json`,
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(oneArg, cobra.OnlyValidArgs),
 		ValidArgs: []string{"topology", "test"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			describe := testfile.Schema

@@ -42,7 +42,7 @@ the nodes need the interpreters that the commands name.`,
 		Example: `  stormhost submit wordcount.yaml --nimbus storm1:6627 --workers 3 --wait
   stormhost submit . -e prod
   stormhost submit wordcount.yaml --dry-run`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd, args[0]) },
 	}
 	s.addFlags(cmd)

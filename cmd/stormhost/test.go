@@ -33,11 +33,12 @@ type tester struct {
 func newTestCommand() *cobra.Command {
 	var t tester
 	cmd := &cobra.Command{
-		Use:   "test FILE...",
+		Use:   "test [FILE...]",
 		Short: "Test a spout, a bolt or a topology with cases from YAML files",
 		Long: `Test sends tuples, ticks and commands to a component or a whole topology, and
 compares what comes back with what the file expects. A folder stands for the
-*.test.yaml files in it. A test file looks like this:
+*.test.yaml files in it, and the default is this folder. A test file looks like
+this:
 
   bolt: [python3, split.py]       # or topology: FILE, and component: ID in a case
   stateless: true                 # cases share a child; without it, each starts one
@@ -51,10 +52,12 @@ compares what comes back with what the file expects. A folder stands for the
   stormhost test --run 'empty line' .
   stormhost test --update split.test.yaml
   stormhost test --format junit . > report.xml`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
+			if len(args) == 0 {
+				args = []string{"."}
+			}
 			return t.run(ctx, cmd, args)
 		},
 	}
@@ -74,7 +77,7 @@ func (t *tester) run(ctx context.Context, cmd *cobra.Command, paths []string) er
 		return usageError{fmt.Errorf("--run: %w", err)}
 	}
 	out := cmd.OutOrStdout()
-	if t.format == "junit" {
+	if t.format = strings.ToLower(t.format); t.format == "junit" {
 		out = cmd.ErrOrStderr()
 	} else if t.format != "text" {
 		return usageError{fmt.Errorf("--format is text or junit, not %q", t.format)}

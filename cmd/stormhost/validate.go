@@ -21,7 +21,7 @@ and looks for each script, program and input. It starts no spout or bolt, though
 it does import the Python of a streamparse project.`,
 		Example: `  stormhost validate wordcount.yaml --set input=book.txt
   stormhost validate flux.yaml --filter prod.properties --no-lookup`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			src.options.ReadOnly = true
 			if shapeOnly {

@@ -19,6 +19,8 @@ func currentVersion() string {
 	return cmp.Or(version, "(devel)")
 }
 
+func versionLine() string { return currentVersion() + " " + goruntime.GOOS + "/" + goruntime.GOARCH }
+
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
@@ -26,7 +28,7 @@ func newVersionCommand() *cobra.Command {
 		Example: "  stormhost version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "stormhost %s %s/%s\n", currentVersion(), goruntime.GOOS, goruntime.GOARCH)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "stormhost", versionLine())
 			return err
 		},
 	}
