@@ -15,6 +15,9 @@ final class Run {
     /** How much work, in seconds, may be in flight. It keeps every task busy, and queues from growing. */
     private static final double BACKLOG = 0.4;
 
+    /** How many seconds a slow job's first window may delay the measurement. */
+    private static final double FILL_LIMIT = 5;
+
     final CountDownLatch opened;
     final CountDownLatch closed;
     final List<PacedSpout> spouts = new CopyOnWriteArrayList<>();
@@ -59,7 +62,8 @@ final class Run {
             if (now.acked > last.acked) {
                 last = now;
                 // Until the first window is through, work piles up that no ack shows yet.
-                if (steady == null && now.acked >= job.get("window").asLong() && now.seconds >= limit / 5) {
+                boolean filled = now.acked >= job.get("window").asLong() || now.seconds >= FILL_LIMIT;
+                if (steady == null && filled && now.seconds >= limit / 5) {
                     steady = now;
                 }
             }
