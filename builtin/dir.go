@@ -82,7 +82,7 @@ func (d *Dir) check() error {
 }
 
 // Outputs is as for [Lines].
-func (d *Dir) Outputs([]string) []string { return d.reading().outputs() }
+func (d *Dir) Outputs(declared []string) []string { return d.reading().outputs(declared) }
 
 // Run implements [topology.Component].
 func (d *Dir) Run(ctx context.Context, task topology.Task) error {

@@ -34,9 +34,12 @@ type reading struct {
 	Rate      float64
 }
 
-func (r reading) outputs() []string {
-	if strings.EqualFold(r.Format, formatJSONL) {
+func (r reading) outputs(declared []string) []string {
+	switch format := strings.ToLower(r.Format); {
+	case format == formatJSONL:
 		return nil
+	case format == formatDeadLetters && len(declared) > 0:
+		return declared
 	}
 	return []string{"line"}
 }

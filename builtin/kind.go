@@ -21,10 +21,10 @@ type Options interface {
 	//
 	// The error for an input or a folder that is not there wraps [io/fs.ErrNotExist].
 	Prepare(dir string) error
-	// Outputs returns the fields that the component emits unless others are
-	// declared, given those of a bolt's input. Nil means that it emits nothing, or
-	// that only the user can know.
-	Outputs(input []string) []string
+	// Outputs returns the fields that the component emits unless as many others are
+	// declared. A bolt is given those of its input, and a spout those declared. Nil
+	// means that it emits nothing, or that only the user can know.
+	Outputs(given []string) []string
 }
 
 // A Kind is a builtin as a topology file names it.

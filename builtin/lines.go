@@ -56,7 +56,8 @@ func (l *Lines) Prepare(dir string) error {
 }
 
 // Outputs returns "line", except for JSON lines, whose fields must be declared.
-func (l *Lines) Outputs([]string) []string { return l.reading().outputs() }
+// Those of dead letters may be.
+func (l *Lines) Outputs(declared []string) []string { return l.reading().outputs(declared) }
 
 // Run implements [topology.Component].
 func (l *Lines) Run(ctx context.Context, task topology.Task) error {

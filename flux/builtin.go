@@ -76,6 +76,9 @@ func (l *loader) declareOutputs(b *built) {
 	}
 	b.options = nil // So that a cycle ends.
 	var input []string
+	if b.isSpout {
+		input = b.node.Streams[topology.DefaultStream]
+	}
 	for _, in := range b.node.Inputs {
 		if from := l.built[l.topology.Node(in.From)]; from != nil && input == nil {
 			l.declareOutputs(from)

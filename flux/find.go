@@ -153,7 +153,7 @@ func (f *finder) findProgram(cmd *shell.Cmd, extraPath string) error {
 func checkProgram(path, written string) error {
 	switch {
 	case onPath(path):
-		return nil
+		return checkShebang(path, written)
 	case !exists(path) || isDir(path):
 		return fmt.Errorf("there is no program %s", path)
 	}

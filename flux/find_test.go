@@ -73,6 +73,25 @@ spouts:
 	assert.Len(t, load(t, shapeOnly).Topology.Nodes, 7)
 }
 
+func TestScriptThatTheSystemCannotStart(t *testing.T) {
+	enter(t, "spouts: [{id: s, command: [bin/s.py]}]\n")
+	for script, want := range map[string]string{
+		"#!/usr/bin/env python3\r\n":   "the #! line of bin/s.py ends in CRLF",
+		"#!/bin/sh\r\n":                "ends in CRLF",
+		"\ufeff#!/bin/sh\n":            "bin/s.py has a byte order mark before its #!",
+		"import storm\n":               "bin/s.py has no #! line",
+		"#!/usr/bin/perl -w\r\n":       "",
+		"#!/usr/bin/env python3\n\r\n": "",
+	} {
+		add(t, "-- bin/s.py --\n"+script)
+		if want == "" {
+			load(t, flux.Options{})
+		} else {
+			assert.Contains(t, mistakes(t, flux.Options{}), want)
+		}
+	}
+}
+
 func TestWhichPython(t *testing.T) {
 	dir := enter(t, `
 -- bin/python3 --
