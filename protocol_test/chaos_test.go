@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -44,17 +43,11 @@ func TestChaos(t *testing.T) {
 	}
 	goroutines, before := goleak.IgnoreCurrent(), descriptors()
 
-	const atOnce = 4
-	var workers sync.WaitGroup
-	slots := make(chan struct{}, atOnce)
+	seeds := map[string]func(*testing.T){}
 	for seed := range uint64(*chaosSeeds) {
-		slots <- struct{}{}
-		workers.Go(func() {
-			defer func() { <-slots }()
-			t.Run(fmt.Sprint(seed), func(t *testing.T) { runChaos(t, rand.New(rand.NewPCG(seed, 0))) })
-		})
+		seeds[fmt.Sprint(seed)] = func(t *testing.T) { runChaos(t, rand.New(rand.NewPCG(seed, 0))) }
 	}
-	workers.Wait()
+	runTogether(t, seeds)
 
 	requireNothingLeft(t, tmp)
 	goleak.VerifyNone(t, goroutines)

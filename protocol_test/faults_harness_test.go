@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -67,14 +68,28 @@ var (
 
 // play runs each scenario, once for each adapter.
 func play(t *testing.T, scenarios map[string]scenario, adapters ...adapter) {
+	subtests := map[string]func(*testing.T){}
 	for name, s := range scenarios {
 		for _, a := range adapters {
-			t.Run(name+"/"+a.name, func(t *testing.T) {
-				t.Parallel()
-				s.start(t, a).check()
-			})
+			subtests[name+"/"+a.name] = func(t *testing.T) { s.start(t, a).check() }
 		}
 	}
+	runTogether(t, subtests)
+}
+
+// runTogether runs a few subtests at once, and returns when all are done. They
+// mostly wait for timeouts, so one for each core would leave the machine idle.
+func runTogether(t *testing.T, subtests map[string]func(*testing.T)) {
+	var running sync.WaitGroup
+	slots := make(chan struct{}, 4)
+	for name, subtest := range subtests {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			t.Run(name, subtest)
+		})
+	}
+	running.Wait()
 }
 
 // A hostRun is a scenario that has been started.

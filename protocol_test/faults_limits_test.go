@@ -11,6 +11,7 @@ import (
 
 func TestLenientUnlessStrict(t *testing.T) {
 	t.Parallel()
+	scenarios := map[string]scenario{}
 	for word, s := range map[string]scenario{
 		"ack":    {out: "ack ack", saysOnce: []string{"acked tuple .* already"}},
 		"anchor": {out: "anchor late anchor late", saysOnce: []string{"anchored an emit"}},
@@ -22,8 +23,9 @@ func TestLenientUnlessStrict(t *testing.T) {
 		s.bolt, s.input = "faults/bolt.py Sloppy", word+" "+word
 		strict := s
 		strict.flags, strict.exit, strict.out, strict.dead = "--strict", 1, anyLines, ""
-		play(t, map[string]scenario{word: s, word + ", strict": strict}, withApache)
+		scenarios[word], scenarios[word+", strict"] = s, strict
 	}
+	play(t, scenarios, withApache)
 	play(t, map[string]scenario{
 		"prints go to the log": {bolt: echoBolt, flags: "--strict", input: "print glue", out: "print glue", says: []string{"debugging"}},
 	}, withOurs)
