@@ -22,6 +22,14 @@ func (l *loader) runBuiltin(b *built, name string, at, with *node) {
 	}
 	options := l.kinds[i].New()
 	b.node.Component, b.options = options, options
+	for stream := range b.Outputs {
+		if stream != topology.DefaultStream {
+			l.mistakes.Add(b.Node.At("outputs").Key(stream), "%s emits only on the default stream, so nothing would come on %q", name, stream)
+		}
+	}
+	if l.strayOptions(b, l.kinds[i]) {
+		return
+	}
 	if with.IsEmpty() {
 		with = &node{Pos: at.Pos, Kind: yamlfile.Map}
 	}
@@ -31,6 +39,19 @@ func (l *loader) runBuiltin(b *built, name string, at, with *node) {
 	if err := options.Prepare(absolute(b.folder())); err != nil {
 		l.optionMistakes(with, err)
 	}
+}
+
+// strayOptions rewords each unknown key of a component that is an option of its
+// builtin, and reports whether there was one.
+func (l *loader) strayOptions(b *built, kind builtin.Kind) (found bool) {
+	for _, key := range b.Node.Keys {
+		atKey := func(m yamlfile.Mistake) bool { return m.Pos == key.Pos && strings.HasPrefix(m.Message, "unknown key") }
+		i := slices.IndexFunc(l.mistakes, atKey)
+		if i >= 0 && !slices.ContainsFunc(yamlfile.Decode(b.Node, kind.New()), atKey) {
+			l.mistakes[i].Message, found = fmt.Sprintf("%q is an option of %s, so write with: {%s: ...}", key.Text, kind.Name, key.Text), true
+		}
+	}
+	return found
 }
 
 // optionMistakes places each of a builtin's errors at the option that it starts with.

@@ -48,3 +48,15 @@ spouts: [{id: s, builtin: test-words, config: {topology.tick.tuple.freq.sec: 1}}
 		`topology.yaml:2:78: stormhost only passes "topology.tick.tuple.freq.sec" on to the children; did you mean "topology.tick.tuple.freq.secs"?`,
 	}, p.Warnings)
 }
+
+func TestMistakesAroundABuiltin(t *testing.T) {
+	enter(t, `
+spouts:
+  - {id: a, builtin: lines, path: in.txt}
+  - {id: b, builtin: test-words, outputs: {words: [word]}}
+bolts: [{id: p, builtin: print}]
+streams: [{from: b, to: p, grouping: {streamId: words}}]
+`)
+	assert.Equal(t, `2:29: "path" is an option of lines, so write with: {path: ...}
+3:44: test-words emits only on the default stream, so nothing would come on "words"`, mistakes(t, flux.Options{}))
+}

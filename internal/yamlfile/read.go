@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -102,6 +104,10 @@ func Parse(file, source string, opts Options) (*Node, error) {
 	}
 }
 
+// barePath matches a key's value that is a lone dash or starts as a glob, both of
+// which YAML takes for its own punctuation.
+var barePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w: +(-|\*(?:[*./][^\s,}]*)?)\s*(?:[,}#]|$)`) })
+
 func syntaxMistake(file, source string, err error) error {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -116,6 +122,8 @@ func syntaxMistake(file, source string, err error) error {
 			message = "this line is indented with a tab; use spaces"
 		} else if near := lines[max(pos.Line-4, 0):pos.Line]; strings.Contains(strings.Join(near, ""), "\u00a0") {
 			message += "; on this line or just above is a no-break space, which YAML takes for a letter"
+		} else if bare := barePath().FindStringSubmatch(lines[pos.Line-1]); bare != nil {
+			message += fmt.Sprintf("; put the value %s in quotes", bare[1])
 		}
 	}
 	return mistakeAt(pos, "not valid YAML: %s", message)

@@ -163,6 +163,10 @@ func TestBadFiles(t *testing.T) {
 	for _, c := range []struct{ source, want string }{
 		{"a:\n\tb: 1\n", "f:2:1: not valid YAML: this line is indented with a tab; use spaces"},
 		{"a:\u00a01\nb: 2\n", "a no-break space"},
+		{"with: {path: -}\n", "put the value - in quotes"},
+		{"with:\r\n  path: -\r\n", "put the value - in quotes"},
+		{"with: {path: *.txt, rate: 1}\n", "put the value *.txt in quotes"},
+		{"path: **/*.gz\n", "put the value **/*.gz in quotes"},
 		{"a: [1,\n  2\nb: 3\n", "that starts on line 1"},
 		{"a: 1\n---\nb: 2\n", "f:3:1: a second YAML document starts here"},
 		{"a: &x [*x]", "f:1:8: the alias *x lies inside its own anchor"},
