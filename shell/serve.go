@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -34,6 +35,9 @@ func Serve(c topology.Component) error {
 	if err != nil {
 		return fmt.Errorf("taking over stdout: %w", err)
 	}
+	// Storm closes stderr as it sends SIGTERM, and a print must not end the cleanup.
+	// Unlike an ignored signal, a caught one is not passed on to subprocesses.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	return ServeIO(ctx, c, os.Stdin, os.NewFile(uintptr(fd), "stdout"))
@@ -127,9 +131,27 @@ func (g *guest) shakeHands() error {
 func (g *guest) Info() *topology.Info    { return &g.info }
 func (g *guest) Ready(topology.Traits)   { g.in.start() }
 func (g *guest) Alive()                  {}
-func (g *guest) Pause() func()           { return func() {} }
 func (g *guest) Flush()                  { g.out.flush() }
 func (g *guest) Fault(_, _ string) error { return nil } // The host is the judge of that.
+
+// Pause sends a frame every second, since a host takes a silent child for hung.
+func (g *guest) Pause() (resume func()) {
+	resumed := make(chan struct{})
+	timer := time.AfterFunc(time.Second, func() {
+		for {
+			g.out.put(&multilang.Message{Command: multilang.Log, Level: multilang.LevelTrace, Text: "still waiting"})
+			select {
+			case <-resumed:
+				return
+			case <-time.After(time.Second):
+			}
+		}
+	})
+	return func() {
+		timer.Stop()
+		close(resumed)
+	}
+}
 
 func (g *guest) Error(message string) {
 	g.out.put(&multilang.Message{Command: multilang.Error, Text: message})

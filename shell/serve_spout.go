@@ -29,7 +29,7 @@ type guestSpout struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	replay  bool
-	pending map[string][]*tracked // by the id that the host knows; it need not be unique
+	pending map[string][]*tracked // by the id that the host knows, which a Failer may use twice
 	serial  int64
 	turn    topology.Turn
 	errs    []error
@@ -176,15 +176,20 @@ func (s *guestSpout) Emit(e *topology.Emission) error {
 	return s.emit(e, &m)
 }
 
-// track returns the id to give the host: the spout's own, if it survives JSON.
+// track returns the id to give the host: the spout's own, if it survives JSON and,
+// for a tuple that may be replayed, tells it from all other pending ones.
 func (s *guestSpout) track(e *topology.Emission) (id multilang.Value) {
 	switch e.ID.(type) {
 	case string, int, int64, multilang.Value:
 		id, _ = multilang.Encode(e.ID)
 	}
 	if _, whole := id.Int(); !whole && (id.Kind() != multilang.String || id[len(id)-1] != '"') {
-		s.serial++
-		id = strconv.AppendQuote(nil, "#"+strconv.FormatInt(s.serial, 10))
+		id = s.newID()
+	}
+	key := idKey(id)
+	for s.replay && len(s.pending[key]) > 0 {
+		id = s.newID()
+		key = idKey(id)
 	}
 	t := &tracked{id: e.ID}
 	if s.replay {
@@ -192,9 +197,13 @@ func (s *guestSpout) track(e *topology.Emission) (id multilang.Value) {
 			Command: multilang.Emit, ID: id, Stream: e.Stream, Task: e.Task, Tuple: bytes.Clone(e.Values), NoTaskIDs: true,
 		}
 	}
-	key := idKey(id)
 	s.pending[key] = append(s.pending[key], t)
 	return id
+}
+
+func (s *guestSpout) newID() multilang.Value {
+	s.serial++
+	return strconv.AppendQuote(nil, "#"+strconv.FormatInt(s.serial, 10))
 }
 
 // Finish leaves a spout idle on Storm, where a child that exits kills its worker.

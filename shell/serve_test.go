@@ -30,6 +30,7 @@ var served = map[string]topology.Component{
 	"total":  topology.BoltOf(func() *total { return new(total) }),
 	"waiter": topology.SpoutFunc(func(ctx context.Context, _ topology.Emitter) error { <-ctx.Done(); return io.EOF }),
 	"panic":  topology.Func(func(topology.Tuple, topology.Emitter) error { panic("no such word") }),
+	"noisy":  topology.BoltOf(func() noisy { return noisy{} }),
 }
 
 func TestMain(m *testing.M) {
