@@ -76,11 +76,16 @@ func scenario(t *testing.T, name, offer string, test func(*testing.T, *child), e
 // start runs a command and does the handshake.
 func start(t *testing.T, offer, program string, args ...string) *child {
 	t.Helper()
-	dir := t.TempDir()
-	c := &child{t: t, cmd: exec.CommandContext(t.Context(), program, args...), logPath: filepath.Join(dir, "stderr")}
-	log, err := os.OpenFile(c.logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(filepath.Join(t.TempDir(), "stderr"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	require.NoError(t, err)
 	defer log.Close()
+	return startWithLog(t, log, offer, program, args...)
+}
+
+func startWithLog(t *testing.T, log *os.File, offer, program string, args ...string) *child {
+	t.Helper()
+	dir := t.TempDir()
+	c := &child{t: t, cmd: exec.CommandContext(t.Context(), program, args...), logPath: log.Name()}
 	stdout, childStdout, err := os.Pipe()
 	require.NoError(t, err)
 	require.NoError(t, stdout.SetDeadline(time.Now().Add(patience)))

@@ -2,11 +2,14 @@ package resources_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/stormhost/stormhost/internal/testenv"
 )
 
 var (
@@ -56,6 +59,26 @@ func TestCleanupPrintsAreLoggedOnApacheStorm(t *testing.T) {
 				require.Zero(t, c.exit())
 				require.True(t, c.log() == printedAtCleanup)
 			})
+		})
+	}
+}
+
+// Java closes all of a child's pipes as it ends the child.
+func TestCleanupOutlastsStderrOnApacheStorm(t *testing.T) {
+	for ext, interpreter := range interpreters {
+		t.Run(ext, func(t *testing.T) {
+			t.Parallel()
+			testenv.Need(t, interpreter)
+			unread, log, err := os.Pipe()
+			require.NoError(t, err)
+			defer log.Close()
+			c := startWithLog(t, log, plain, interpreter, "testdata/scenarios."+ext, "Cleanup")
+			c.send(input(1))
+			c.expect(logged("holding"))
+			unread.Close()
+			c.stdin.Close()
+			c.expect(sentAtCleanup...)
+			require.Zero(t, c.exit())
 		})
 	}
 }

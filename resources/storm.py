@@ -1113,10 +1113,8 @@ def _close(hook: Callable[[], object] | None) -> None:
     global _closing, ANCHOR_TUPLE
     _closing, ANCHOR_TUPLE = True, None
     try:
-        if hook and _extended:
+        if hook:
             _call_with_output(hook)
-        elif hook:
-            hook()
         if _extended:
             _put('{"command":"closed"}\nend\n')
     except Exception:
@@ -1128,7 +1126,7 @@ def _close(hook: Callable[[], object] | None) -> None:
 
 
 def _call_with_output(hook: Callable[[], object]) -> None:
-    """Call hook, and send what it writes to descriptor 1 as `output` frames."""
+    """Call hook, and pass what it writes to descriptor 1 to _output."""
     source, sink = os.pipe()
     last = os.urandom(16)  # EOF will not do: a subprocess may keep the pipe open
     done = allocate_lock()
@@ -1154,9 +1152,20 @@ def _forward_output(source: int, last: bytes, done: LockType) -> None:
             data, found, _ = os.read(source, 1 << 20).partition(last)
             text = decoder.decode(data, bool(found))
             if text:
-                sendMsgToParent({"command": "output", "msg": text})
+                _output(text)
     finally:
         done.release()
+
+
+def _output(text: str) -> None:
+    if _extended:
+        sendMsgToParent({"command": "output", "msg": text})
+        return
+    try:
+        with open(2, "wb", closefd=False) as log:
+            log.write(text.encode())
+    except OSError:
+        pass  # Storm closes stderr as it sends SIGTERM, and the cleanup must go on
 
 
 atexit.register(_stop_batching)

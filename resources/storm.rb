@@ -698,7 +698,7 @@ module Storm
       def close
         Writer.closing = true
         hold_sigterm
-        @extended && @hook ? forward_output { @hook.call } : @hook&.call
+        forward_output { @hook.call } if @hook
         Writer.message(command: "closed") if @extended
         Writer.flush
       rescue StandardError, ScriptError, SystemStackError => e
@@ -716,7 +716,7 @@ module Storm
         trap("TERM", @sigterm) unless @sigterm == "DEFAULT"
       end
 
-      # Sends what the block writes to descriptor 1 as `output` frames.
+      # Passes what the block writes to descriptor 1 to +output+.
       def forward_output
         source, sink = IO.pipe
         last = Random.urandom(16) # EOF will not do: a subprocess may keep the pipe open
@@ -735,9 +735,15 @@ module Storm
         loop do # a read empties the pipe, so it never splits `last`
           data, found, = (held + source.readpartial(1 << 20)).partition(last)
           held = (found.empty? && data.slice!(/[\xC0-\xFF][\x80-\xBF]{0,2}\z/n)) || "".b # may be half a character
-          Writer.message(command: "output", msg: text(data)) unless data.empty?
+          output(data) unless data.empty?
           return unless found.empty?
         end
+      end
+
+      def output(data)
+        @extended ? Writer.message(command: "output", msg: text(data)) : STDERR.write(data)
+      rescue Errno::EPIPE
+        nil # Storm closes stderr as it sends SIGTERM, and the cleanup must go on
       end
     end
   end
