@@ -91,7 +91,8 @@ func (b *bolt) crashed(c *topology.Crash) (progress bool) {
 	if left > 0 {
 		c.Next = fmt.Sprintf("; its successor gets %s again", text.Count(left, "unfinished tuple"))
 	}
-	f := &failure{at: b.node, cause: errors.New(string(c.Phase) + ": " + c.Cause), poison: true}
+	f := &failure{at: b.node, cause: errors.New(string(c.Phase) + ": " + c.Cause)}
+	f.poison = culprit.tree != nil && culprit.tree.root != nil
 	switch {
 	case guilty && acks:
 		c.Next = "; the tuple kills it even alone, and has failed" + c.Next

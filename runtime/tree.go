@@ -23,7 +23,8 @@ type delivery struct {
 type tree struct {
 	open   atomic.Int32
 	failed atomic.Bool
-	// victim is a component that an earlier attempt at this tree has killed.
+	// victim is a component that an earlier attempt at this tree has killed. A joined
+	// tree has none, and makes none: most of what it joins is innocent.
 	victim *node
 
 	root    *root   // either the spout's tuple,
@@ -77,11 +78,6 @@ func join(trees []*tree) *tree {
 		return trees[0]
 	}
 	joined := &tree{parents: append([]*tree(nil), trees...)}
-	for _, t := range trees {
-		if t.victim != nil {
-			joined.victim = t.victim
-		}
-	}
 	joined.retain(1)
 	return joined
 }
