@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -93,31 +94,35 @@ type evidence struct {
 }
 
 var (
-	javaFrames  = regexp.MustCompile(`(?m)^\t(at .*|\.\.\. \d+ more)$\n?`)
-	javaClasses = regexp.MustCompile(`^((java|org)\.[\w.$]+: )+`)
-	stderrMark  = regexp.MustCompile(`Serializer Exception:\n|errorString:|Error when launching multilang subprocess\n`)
-	exitCode    = regexp.MustCompile(`exitCode:(\d+)`)
-	closedPipe  = regexp.MustCompile(`^(Pipe to subprocess seems to be broken|Stream closed|Broken pipe)`)
-	namesError  = regexp.MustCompile(`^[\w.]*(Error|Exception)\b|^panic: |Error\)$`)
+	javaFrames  = lazyPattern(`(?m)^\t(at .*|\.\.\. \d+ more)$\n?`)
+	javaClasses = lazyPattern(`^((java|org)\.[\w.$]+: )+`)
+	stderrMark  = lazyPattern(`Serializer Exception:\n|errorString:|Error when launching multilang subprocess\n`)
+	exitCode    = lazyPattern(`exitCode:(\d+)`)
+	closedPipe  = lazyPattern(`^(Pipe to subprocess seems to be broken|Stream closed|Broken pipe)`)
+	namesError  = lazyPattern(`^[\w.]*(Error|Exception)\b|^panic: |Error\)$`)
 )
 
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 func (e *evidence) add(trace string) {
-	causes := strings.Split(javaFrames.ReplaceAllString(trace, ""), "\nCaused by: ")
+	causes := strings.Split(javaFrames().ReplaceAllString(trace, ""), "\nCaused by: ")
 	if _, reported, ok := strings.Cut(strings.Join(causes, "\nCaused by: "), "Shell Process Exception: "); ok {
 		e.reported = cmp.Or(e.reported, strings.TrimSpace(reported))
 		return
 	}
 	e.died = true
 	for _, cause := range causes {
-		if parts := stderrMark.Split(cause, 2); len(parts) == 2 {
+		if parts := stderrMark().Split(cause, 2); len(parts) == 2 {
 			e.stderr = cmp.Or(e.stderr, strings.TrimSpace(parts[1]))
 		}
 	}
-	if code := exitCode.FindStringSubmatch(trace); code != nil {
+	if code := exitCode().FindStringSubmatch(trace); code != nil {
 		e.exit = cmp.Or(e.exit, "exit status "+code[1])
 	}
-	root, _, _ := strings.Cut(javaClasses.ReplaceAllString(causes[len(causes)-1], ""), "\n")
-	if !closedPipe.MatchString(root) {
+	root, _, _ := strings.Cut(javaClasses().ReplaceAllString(causes[len(causes)-1], ""), "\n")
+	if !closedPipe().MatchString(root) {
 		e.objection = cmp.Or(e.objection, strings.TrimSpace(root))
 	}
 }
@@ -126,7 +131,7 @@ func (e *evidence) add(trace string) {
 func keyLine(text string) string {
 	lines := strings.Split(text, "\n")
 	for _, line := range slices.Backward(lines) {
-		if namesError.MatchString(line) {
+		if namesError().MatchString(line) {
 			return line
 		}
 	}

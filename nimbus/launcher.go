@@ -33,9 +33,8 @@ type launcher struct {
 	logDir string // pystorm needs it to exist
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
 func (l *launcher) setEnv(env map[string]string) error {
+	variableName := regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	for name := range env {
 		if !variableName.MatchString(name) {
 			return fmt.Errorf("its environment has %q, but a name that sh passes on has only letters, digits and _", name)

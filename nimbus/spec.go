@@ -12,12 +12,10 @@ import (
 	"github.com/stormhost/stormhost/topology"
 )
 
-// Nimbus accepts more, but a name that URL encoding changes gets a worker that
-// is restarted about once a minute.
-var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,200}$`)
-
+// checkName is stricter than Nimbus: a name that URL encoding changes gets a
+// worker that is restarted about once a minute.
 func (p *packer) checkName() {
-	if !validName.MatchString(p.Name) {
+	if !regexp.MustCompile(`^[A-Za-z0-9_-]{1,200}$`).MatchString(p.Name) {
 		p.refuse(nil, topology.PartName, "on Storm a topology's name has up to 200 of A-Z, a-z, 0-9, - and _, so %q needs another", p.Name)
 	}
 }

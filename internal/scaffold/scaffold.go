@@ -101,10 +101,9 @@ func (p Project) render() (map[string][]byte, error) {
 	return files, nil
 }
 
-var unfitForName = regexp.MustCompile(`[^\pL\pN_-]+`)
-
 // Topology returns the topology's name: the folder's, as far as Storm allows it.
 func (p Project) Topology() (string, error) {
 	dir, err := filepath.Abs(p.Dir)
+	unfitForName := regexp.MustCompile(`[^\pL\pN_-]+`)
 	return unfitForName.ReplaceAllString(filepath.Base(dir), "-"), err
 }

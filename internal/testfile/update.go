@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -43,10 +44,10 @@ func (f *File) Update(results []Result) error {
 // blankMark is a comment that carries a blank line through the encoder.
 const blankMark = "#stormhost-blank-line"
 
-var blankMarks = regexp.MustCompile(`(?m)^ *` + blankMark + `$`)
+var blankMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *` + blankMark + `$`) })
 
 // plainLines matches text that reads well, and stays the same, as a | block.
-var plainLines = regexp.MustCompile(`\A([\pL\pN"\[{][\pL\pM\pN\pP\pS \t]*\n)+\z`)
+var plainLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A([\pL\pN"\[{][\pL\pM\pN\pP\pS \t]*\n)+\z`) })
 
 func rewrite(source string, updates []difference) (string, error) {
 	plain := strings.ReplaceAll(source, "\r\n", "\n")
@@ -67,7 +68,7 @@ func rewrite(source string, updates []difference) (string, error) {
 	if err := errors.Join(encoder.Encode(&document), encoder.Close()); err != nil {
 		return "", err
 	}
-	updated := blankMarks.ReplaceAllString(out.String(), "")
+	updated := blankMarks().ReplaceAllString(out.String(), "")
 	if plain != source {
 		updated = strings.ReplaceAll(updated, "\n", "\r\n")
 	}
@@ -129,7 +130,7 @@ func set(m *yaml.Node, path []string, value string) error {
 		return err
 	}
 	n := parsed.Content[0]
-	if plainLines.MatchString(n.Value) {
+	if plainLines().MatchString(n.Value) {
 		n.Style = yaml.LiteralStyle
 	}
 	if n.Style == 0 && n.Kind == yaml.SequenceNode && old.LineComment != "" {
