@@ -25,6 +25,7 @@ type partition struct {
 	leaving   bool            // it takes no more records
 	next      kgo.EpochOffset // after the last record taken
 	committed int64
+	polled    int64   // after the last record that the client gave
 	end       int64   // as the broker last said
 	open      receipt // the head of a ring of the unfinished records, oldest first
 }
@@ -55,7 +56,7 @@ func (l *ledger) assign(assigned map[string][]int32) {
 	}
 	for topic, indexes := range assigned {
 		for _, index := range indexes {
-			p := &partition{topicPartition: topicPartition{topic, index}, committed: unknown}
+			p := &partition{topicPartition: topicPartition{topic, index}, committed: unknown, polled: unknown}
 			p.next = kgo.EpochOffset{Epoch: -1, Offset: unknown}
 			p.open.prev, p.open.next = &p.open, &p.open
 			l.owned[p.topicPartition] = p

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,10 +70,8 @@ func (m *member) begin(ctx context.Context, offsets map[string]map[int32]kgo.Off
 	if len(offsets) == 0 {
 		return offsets, nil
 	}
-	admin, topics := kadm.NewClient(m.client.Load()), slices.Collect(maps.Keys(offsets))
-	starts, startErr := admin.ListStartOffsets(ctx, topics...)
-	ends, endErr := admin.ListEndOffsets(ctx, topics...)
-	if err := cmp.Or(ctx.Err(), startErr, endErr); err != nil {
+	starts, ends, err := bounds(ctx, m.client.Load(), slices.Collect(maps.Keys(offsets)))
+	if err != nil {
 		return nil, err
 	}
 	for topic, partitions := range offsets {
@@ -93,11 +90,30 @@ func (m *member) begin(ctx context.Context, offsets map[string]map[int32]kgo.Off
 			}
 			m.update(topic, index, func(p *partition) {
 				p.next, p.committed, p.end = kgo.EpochOffset{Epoch: at.Epoch, Offset: max(at.Offset, unknown)}, committed, end.Offset
+				p.polled = p.next.Offset
 			})
 		}
 	}
 	m.joined()
 	return offsets, nil
+}
+
+// bounds returns where partitions start and end. It leaves out those whose leader
+// does not answer in time.
+func bounds(ctx context.Context, client *kgo.Client, topics []string) (starts, ends kadm.ListedOffsets, _ error) {
+	limited, cancel := context.WithTimeout(ctx, requestLimit)
+	defer cancel()
+	var startErr, endErr error
+	var first sync.WaitGroup
+	first.Go(func() { starts, startErr = kadm.NewClient(client).ListStartOffsets(limited, topics...) })
+	ends, endErr = kadm.NewClient(client).ListEndOffsets(limited, topics...)
+	first.Wait()
+	for _, err := range []error{ctx.Err(), startErr, endErr} {
+		if _, partial := errors.AsType[*kadm.ShardErrors](err); err != nil && !partial {
+			return nil, nil, err
+		}
+	}
+	return starts, ends, nil
 }
 
 // within returns where to start, given a commit that is negative if there is none.
@@ -106,12 +122,29 @@ func (m *member) within(commit kgo.EpochOffset, start, end kadm.ListedOffset) kg
 	case commit.Offset >= start.Offset:
 		return commit
 	case commit.Offset >= 0:
-		m.log.Warn("Kafka deleted records before this group had read them",
-			"topic", start.Topic, "partition", start.Partition, "from", commit.Offset, "to", start.Offset-1)
+		m.warnDeleted(start.Topic, start.Partition, commit.Offset, start.Offset)
 	case m.latest:
 		start = end
 	}
 	return kgo.EpochOffset{Epoch: -1, Offset: start.Offset}
+}
+
+// fetched notes a fetch that has records, and returns their partition if it is owned.
+// The client says nothing when it skips to the start of a log that has left it behind.
+func (m *member) fetched(fetch kgo.FetchTopicPartition) *partition {
+	expected := int64(unknown)
+	p := m.update(fetch.Topic, fetch.Partition, func(p *partition) {
+		expected, p.polled = p.polled, fetch.Records[len(fetch.Records)-1].Offset+1
+		p.end = max(p.end, fetch.HighWatermark)
+	})
+	if start := min(fetch.LogStartOffset, fetch.Records[0].Offset); expected != unknown && start > expected {
+		m.warnDeleted(fetch.Topic, fetch.Partition, expected, start)
+	}
+	return p
+}
+
+func (m *member) warnDeleted(topic string, index int32, from, end int64) {
+	m.log.Warn("Kafka deleted records before this group had read them", "topic", topic, "partition", index, "from", from, "to", end-1)
 }
 
 func (m *member) revoked(ctx context.Context, client *kgo.Client, leaving map[string][]int32) {

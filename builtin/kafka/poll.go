@@ -27,8 +27,7 @@ func (c *consumer) poll(ctx context.Context) {
 		var batches []batch
 		c.client.PollRecords(ctx, pollSize).EachPartition(func(fetch kgo.FetchTopicPartition) {
 			if len(fetch.Records) > 0 {
-				p := c.member.update(fetch.Topic, fetch.Partition, func(p *partition) { p.end = max(p.end, fetch.HighWatermark) })
-				batches = append(batches, batch{partition: p, records: fetch.Records})
+				batches = append(batches, batch{partition: c.member.fetched(fetch), records: fetch.Records})
 			}
 			switch err := fetch.Err; {
 			case err == nil || ctx.Err() != nil || errors.Is(err, kerr.UnknownTopicOrPartition):

@@ -9,8 +9,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/stormhost/stormhost/builtin/kafka"
 	"github.com/stormhost/stormhost/topology"
@@ -151,6 +153,44 @@ func TestRecordsDeletedUnreadAreReported(t *testing.T) {
 	require.NoError(t, r.run(3))
 	assert.Equal(t, "01678", got.String())
 	assert.Contains(t, r.log.String(), "from=2 to=5")
+}
+
+func TestRecordsDeletedDuringARunAreReported(t *testing.T) {
+	b := fakeBroker(t, 1)
+	b.numbers(0, 9)
+	b.fake.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		b.fake.DropControl()
+		assert.NoError(t, b.fake.DeleteRecords("in", 0, 6))
+		return nil, nil, false
+	})
+	var got list
+	r := b.rig(b.spout(), got.bolt())
+	require.NoError(t, r.run(3))
+	assert.Equal(t, "678", got.String())
+	assert.Contains(t, r.log.String(), "from=0 to=5")
+}
+
+func TestAPartitionWithoutALeaderDoesNotHoldUpTheOthers(t *testing.T) {
+	b := fakeBroker(t, 2)
+	b.numbers(0, 6)
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: new("in")}}
+	metadata, err := request.RequestWith(t.Context(), b.client)
+	require.NoError(t, err)
+	for i, p := range metadata.Topics[0].Partitions {
+		if p.Partition == 1 {
+			p.Leader, p.ErrorCode = -1, kerr.LeaderNotAvailable.Code
+			metadata.Topics[0].Partitions[i] = p
+		}
+	}
+	b.fake.ControlKey(kmsg.Metadata.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		b.fake.KeepControl()
+		return metadata, nil, true
+	})
+	var got list
+	r := b.rig(b.spout(), got.bolt())
+	r.start()
+	r.await("the partition that has a leader", func() bool { return strings.Contains(got.String(), "024") })
 }
 
 func TestReadCommitted(t *testing.T) {
