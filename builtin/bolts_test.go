@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/topology"
 )
@@ -100,7 +101,7 @@ func TestAFailedWriteEndsTheRunAndAcksNothing(t *testing.T) {
 
 // A terminal keeps the last frame, four lines high.
 type terminal struct {
-	buffer
+	testenv.Buffer
 	frame []string
 }
 

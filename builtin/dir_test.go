@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/runtime"
 	"github.com/stormhost/stormhost/topology"
 )
@@ -174,7 +175,7 @@ func TestDirPassesAFailedLineOnlyIfItIsSaved(t *testing.T) {
 		r.host.Retries = runtime.Never
 		want := []string{"a", "b.done"}
 		if saved {
-			r.host.DeadLetters, want[0] = new(buffer), "a.done"
+			r.host.DeadLetters, want[0] = new(testenv.Buffer), "a.done"
 		}
 		require.Error(t, r.run())
 		assert.Equal(t, want, files(dir))

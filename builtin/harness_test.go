@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,36 +14,19 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/runtime"
 	"github.com/stormhost/stormhost/topology"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A buffer may be read while it is written.
-type buffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (b *buffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *buffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
-}
-
 // A rig is a spout "in" that feeds a bolt "out".
 type rig struct {
 	*testing.T
 	topology    *topology.Topology
 	host        runtime.Host
-	stdout, log buffer
+	stdout, log testenv.Buffer
 }
 
 // newRig's spout has the given fields, or else "line".

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormhost/stormhost/builtin"
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -108,7 +109,7 @@ func TestJSONLinesKeepTheirValues(t *testing.T) {
 }
 
 func TestLinesReadsBackTheHostsDeadLetters(t *testing.T) {
-	var letters buffer
+	var letters testenv.Buffer
 	first := newRig(t, builtin.Values([]any{"é\n", 1.0}), failing("é\n"), "a", "b")
 	first.host.DeadLetters, first.host.Retries = &letters, -1
 	require.Error(t, first.run())

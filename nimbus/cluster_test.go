@@ -26,9 +26,6 @@ import (
 const patience = 3 * time.Minute
 
 func TestOnARealCluster(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts Storm and Kafka")
-	}
 	testenv.Need(t, "node", "ruby")
 	testenv.StormJars(t)
 	testenv.KafkaJars(t)

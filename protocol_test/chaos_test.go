@@ -55,7 +55,7 @@ func TestChaos(t *testing.T) {
 }
 
 func runChaos(t *testing.T, random *rand.Rand) {
-	plan, log, letters := newChaosPlan(random), new(trialLog), new(bytes.Buffer)
+	plan, log, letters := newChaosPlan(random), new(testenv.Buffer), new(bytes.Buffer)
 	host := &runtime.Host{Log: slog.New(slog.NewTextHandler(log, nil)), DeadLetters: letters}
 	defer func() {
 		if t.Failed() {

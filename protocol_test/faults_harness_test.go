@@ -99,7 +99,7 @@ type hostRun struct {
 	dir, tmp       string
 	cmd            *exec.Cmd
 	process        *testenv.Process
-	stdout, stderr trialLog
+	stdout, stderr testenv.Buffer
 }
 
 func (s scenario) start(t *testing.T, a adapter) *hostRun {

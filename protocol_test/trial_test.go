@@ -7,13 +7,12 @@ import (
 	"io"
 	"log/slog"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/runtime"
 	"github.com/stormhost/stormhost/shell"
@@ -62,7 +61,7 @@ func (tr trial) run(t *testing.T, cmd *shell.Cmd) {
 		}
 		return nil
 	})
-	source, log, stdout := &trialSpout{waiting: tr.inputs}, new(trialLog), new(trialLog)
+	source, log, stdout := &trialSpout{waiting: tr.inputs}, new(testenv.Buffer), new(testenv.Buffer)
 	host := runtime.Host{Log: slog.New(slog.NewTextHandler(log, nil)), Stdout: stdout}
 
 	err := host.Run(ctx, tr.topology(source, cmd, record))
@@ -119,23 +118,6 @@ func (s *trialSpout) Ack(id any) error {
 func (s *trialSpout) Fail(id any, _ topology.Emitter) error {
 	s.failed = append(s.failed, id.(string))
 	return nil
-}
-
-type trialLog struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *trialLog) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
-}
-
-func (l *trialLog) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
 }
 
 // canonicalJSON removes what encoders differ in: spaces, escapes and the order of keys.

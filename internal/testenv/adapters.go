@@ -73,15 +73,15 @@ func InstallVirtualenv() (string, error) {
 	})
 }
 
-// NodeModules is [InstallNodeModules] for tests.
+// NodeModules is installNodeModules for tests.
 func NodeModules(t testing.TB) string {
 	t.Helper()
-	return must(t, InstallNodeModules)
+	return must(t, installNodeModules)
 }
 
-// InstallNodeModules returns a node_modules folder, fit for NODE_PATH, that
+// installNodeModules returns a node_modules folder, fit for NODE_PATH, that
 // holds node-storm.
-func InstallNodeModules() (string, error) {
+func installNodeModules() (string, error) {
 	const nodeStorm = "node-storm@0.0.1"
 	dir, err := cached("node-storm", []string{nodeStorm}, func(dir string) error {
 		return run(dir, "npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", nodeStorm)

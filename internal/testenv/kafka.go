@@ -21,6 +21,7 @@ const (
 // KafkaJars is [InstallKafkaJars] for tests.
 func KafkaJars(t testing.TB) string {
 	t.Helper()
+	needJVM(t)
 	return must(t, InstallKafkaJars)
 }
 
@@ -43,6 +44,7 @@ type Kafka struct {
 // written as "key=value", add to or replace those of the broker.
 func StartKafka(t testing.TB, properties ...string) *Kafka {
 	t.Helper()
+	needJVM(t)
 	broker, err := NewKafka(t.TempDir(), properties...)
 	check(t, err)
 	t.Cleanup(broker.Kill)

@@ -10,7 +10,7 @@ import (
 type Process struct {
 	cmd  *exec.Cmd
 	done chan struct{}
-	log  logBuffer
+	log  Buffer
 }
 
 // Start starts cmd and keeps what it prints, on each of stdout and stderr that
@@ -38,11 +38,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Log returns what the process has printed so far.
-func (p *Process) Log() string {
-	p.log.mu.Lock()
-	defer p.log.mu.Unlock()
-	return p.log.text.String()
-}
+func (p *Process) Log() string { return p.log.String() }
 
 // Kill ends the process, if it still runs, and waits for it.
 func (p *Process) Kill() {
@@ -50,13 +46,20 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
-type logBuffer struct {
+// A Buffer may be read while it is written.
+type Buffer struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func (b *logBuffer) Write(p []byte) (int, error) {
+func (b *Buffer) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.text.Write(p)
+}
+
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
 }

@@ -23,6 +23,7 @@ func stormArtifacts(names ...string) []string {
 // StormJars is [InstallStormJars] for tests.
 func StormJars(t testing.TB) string {
 	t.Helper()
+	needJVM(t)
 	return must(t, InstallStormJars)
 }
 
@@ -36,9 +37,9 @@ func InstallStormJars() (string, error) {
 	))
 }
 
-// FluxJars returns a folder with Flux's jar, which holds the shell wrappers
+// fluxJars returns a folder with Flux's jar, which holds the shell wrappers
 // too. Put it after [StormJars] on a class path: it bundles other libraries.
-func FluxJars(t testing.TB) string {
+func fluxJars(t testing.TB) string {
 	t.Helper()
 	Need(t, "java")
 	artifact := stormArtifacts("flux-core")
@@ -57,7 +58,7 @@ func FluxJars(t testing.TB) string {
 // Storm's log is shown if the test fails.
 func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	t.Helper()
-	jars, dir := StormJars(t)+"/*:"+FluxJars(t)+"/*", t.TempDir()
+	jars, dir := StormJars(t)+"/*:"+fluxJars(t)+"/*", t.TempDir()
 	// LocalCluster unpacks the first jar on the class path that has resources.
 	jar := filepath.Join(dir, "topology.jar")
 	check(t, packResources(jar, resources))

@@ -61,6 +61,14 @@ func must(t testing.TB, get func() (string, error)) string {
 	return value
 }
 
+// needJVM skips a test under -short, which starts no JVM.
+func needJVM(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts a JVM")
+	}
+}
+
 // run runs a command in dir. Its error carries what the command printed.
 func run(dir string, argv ...string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
