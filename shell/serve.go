@@ -47,7 +47,8 @@ func Serve(c topology.Component) error {
 // Read of in may still be blocked when it returns.
 //
 // For a spout that is no [topology.Failer], it replays failed tuples at once:
-// three times under stormhost, and on Storm for as long as they fail.
+// three times under stormhost, and on Storm for as long as they fail. With 0
+// ackers the host acks each tuple at once, so none is replayed.
 func ServeIO(ctx context.Context, c topology.Component, in io.Reader, out io.Writer) error {
 	g := newGuest(ctx, in, out)
 	defer g.stop()
