@@ -72,13 +72,10 @@ func (s *dirSpout) finish(f *dirFile) {
 	if !f.read || f.pending > 0 || f.abandoned {
 		return
 	}
-	now, err := os.Stat(f.path)
-	if err == nil && !sameState(now, f.info) {
+	renamed, err := renameIfSame(f.path, f.path+doneMark+strconv.FormatInt(time.Now().UnixMilli(), 10), f.info)
+	if err == nil && !renamed {
 		s.again(f)
 		return
-	}
-	if err == nil {
-		err = os.Rename(f.path, f.path+doneMark+strconv.FormatInt(time.Now().UnixMilli(), 10))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.leave(f.path, err)
@@ -88,6 +85,21 @@ func (s *dirSpout) finish(f *dirFile) {
 	if s.renamed++; !s.options.follows() {
 		s.out.Metric(topology.MetricProgressDone, float64(s.renamed+s.left))
 	}
+}
+
+// renameIfSame renames a file unless it has changed. It looks again afterwards,
+// since a writer may replace the file at any moment.
+func renameIfSame(from, to string, known fs.FileInfo) (renamed bool, err error) {
+	if now, err := os.Stat(from); err != nil || !sameState(now, known) {
+		return false, err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return false, err
+	}
+	if now, err := os.Stat(to); err == nil && !sameState(now, known) {
+		return false, os.Rename(to, from)
+	}
+	return true, nil
 }
 
 // again queues a file that has changed in what was already read of it.

@@ -214,7 +214,11 @@ func (b *bolt) reject(d delivery, f *failure) {
 		b.bury(d, f)
 		return
 	}
-	b.node.failures.Do(func() {
+	sometimes := &b.node.failures
+	if errors.As(f.cause, new(*TimeoutError)) {
+		sometimes = &b.node.timeouts
+	}
+	sometimes.Do(func() {
 		b.run.log.Warn(fmt.Sprintf("%s failed %s: %v", b, describe(d), f.cause))
 	})
 	d.tree.fail(f)

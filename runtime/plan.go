@@ -22,13 +22,13 @@ type node struct {
 	outputs []*edge
 	stage   *stage
 
-	hasAcked  atomic.Bool
-	poisoned  atomic.Bool // some tuple has killed one of its tasks
-	warned    sync.Map    // the kinds of warning that were given
-	failures  rate.Sometimes
-	errorsMu  sync.Mutex
-	errors    []ErrorReport
-	lastCrash string // the cause of the last one that was shown in full
+	hasAcked           atomic.Bool
+	poisoned           atomic.Bool    // some tuple has killed one of its tasks
+	warned             sync.Map       // the kinds of warning that were given
+	failures, timeouts rate.Sometimes // of the lines that report those
+	errorsMu           sync.Mutex
+	errors             []ErrorReport
+	lastCrash          string // the cause of the last one that was shown in full
 }
 
 func (n *node) String() string { return fmt.Sprintf("%s %q", n.Kind(), n.ID) }
@@ -79,7 +79,8 @@ func (s *stage) String() string {
 func (r *run) plan(t *topology.Topology, infos []*topology.Info) {
 	byID := map[string]*node{}
 	for _, n := range t.Nodes {
-		byID[n.ID] = &node{Node: n, failures: rate.Sometimes{First: 1, Interval: 10 * time.Second}}
+		const gap = 10 * time.Second
+		byID[n.ID] = &node{Node: n, failures: rate.Sometimes{Interval: gap}, timeouts: rate.Sometimes{Interval: gap}}
 		r.nodes = append(r.nodes, byID[n.ID])
 	}
 	for _, to := range r.nodes {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -166,18 +167,21 @@ func (g *guest) Metric(name string, value float64) {
 	}
 }
 
-// emit writes e, as m with its anchors or id, and waits for the task ids if they are wanted.
-func (g *guest) emit(e *topology.Emission, m *multilang.Message) error {
+// emit writes e, as m with its anchors or id, and waits for the task ids if they
+// are wanted. It unlocks order, which the caller holds, once the frame has its place.
+func (g *guest) emit(e *topology.Emission, m *multilang.Message, order *sync.Mutex) error {
 	m.Command, m.Stream, m.Task, m.Tuple, m.NoTaskIDs = multilang.Emit, e.Stream, e.Task, e.Values, !e.WantReceivers
 	if !m.WantsTaskIDs() {
 		if e.WantReceivers {
 			e.Receivers = append(e.Receivers[:0], e.Task)
 		}
 		g.out.put(m)
+		order.Unlock()
 		return nil
 	}
 	reply := make(chan []int, 1)
 	g.out.putWith(m, func() { g.in.expect(reply) })
+	order.Unlock()
 	g.out.flush()
 	var ok bool
 	if e.Receivers, ok = <-reply; !ok {

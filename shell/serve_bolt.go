@@ -80,8 +80,7 @@ func (b *guestBolt) Emit(e *topology.Emission) error {
 			m.Anchors = append(m.Anchors, id)
 		}
 	}
-	b.mu.Unlock()
-	return b.emit(e, &m)
+	return b.emit(e, &m, &b.mu)
 }
 
 func (b *guestBolt) Ack(id topology.TupleID) error {

@@ -168,12 +168,7 @@ func (s *guestSpout) Emit(e *topology.Emission) error {
 	if e.ID != nil {
 		m.ID = s.track(e)
 	}
-	if e.WantReceivers { // The reply may take any time, and commands must go on.
-		s.mu.Unlock()
-	} else {
-		defer s.mu.Unlock()
-	}
-	return s.emit(e, &m)
+	return s.emit(e, &m, &s.mu)
 }
 
 // track returns the id to give the host: the spout's own, if it survives JSON and,
