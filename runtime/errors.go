@@ -29,7 +29,7 @@ func (e *LossError) Error() string {
 	if e.DeadLetters > 0 {
 		where := "saved"
 		if e.Saved < e.DeadLetters {
-			where = "shown in the log; --dead-letters FILE saves them"
+			where = "shown in the log; --dead-letters FILE or Host.DeadLetters saves them"
 		}
 		parts = append(parts, fmt.Sprintf("%s dead-lettered (%s)", text.Count(e.DeadLetters, "tuple"), where))
 	}

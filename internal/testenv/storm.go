@@ -65,7 +65,7 @@ func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	file, err := filepath.Abs(file)
 	check(t, err)
 
-	cmd, err := IsolatedCommand(t.Context(), "java", slices.Concat(quickJVM, []string{
+	cmd, err := IsolatedCommand(t.Context(), "sh", slices.Concat([]string{"-c", againAfterRace, "sh", "java"}, quickJVM, []string{
 		"-cp", jar + ":" + jars, "-Dstorm.jar=" + jar, "-Djava.io.tmpdir=" + dir, "-Dstorm.local.sleeptime=3600",
 		"-Dstorm.options=storm.local.hostname=localhost", "-Dorg.apache.logging.log4j.level=WARN",
 		"org.apache.storm.LocalCluster", "org.apache.storm.flux.Flux", "--no-splash", file,
@@ -82,6 +82,10 @@ func StartFlux(t testing.TB, file, resources string, env ...string) *Process {
 	})
 	return storm
 }
+
+// againAfterRace runs its arguments until they end otherwise than by LocalCluster's
+// own race: it starts its supervisor before it gives it a Nimbus.
+const againAfterRace = `while "$@" 2>&1 | tee storm.log; grep -q '"nimbus" is null' storm.log; do :; done`
 
 // packResources writes a jar that holds a copy of dir as "resources".
 func packResources(jar, dir string) error {
