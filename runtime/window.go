@@ -4,7 +4,7 @@ import "time"
 
 // Limits on what one bolt task has been handed and has not read.
 const (
-	firstWindow, minWindow, maxWindow = 4, 2, 4096
+	firstWindow, minWindow, maxWindow = 4, 2, 2048
 	windowBytes                       = 2 << 20
 	windowTime                        = 40 * time.Millisecond
 )

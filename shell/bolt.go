@@ -72,7 +72,7 @@ func (b *bolt) feed(ctx context.Context, batch []topology.Tuple) {
 	h := &b.heartbeat
 	// A bolt that never acks must show in another way which tuple it is working on.
 	mute := !b.info.Acks && b.finishes.Load() == 0
-	if b.caughtUp() {
+	if b.ahead() <= 0 {
 		h.stalledSince = time.Now()
 	}
 	var source *topology.Source
@@ -128,7 +128,7 @@ func (b *bolt) spoonFeed(ctx context.Context, id topology.TupleID) {
 	b.heartbeat.stalledSince, b.heartbeat.feeding = time.Now(), false
 }
 
-func (b *bolt) caughtUp() bool { return b.proven.Load() >= b.sent.Load() }
+func (b *bolt) ahead() int64 { return b.sent.Load() - b.proven.Load() }
 
 func (b *bolt) handle(m *multilang.Message) (known bool, err error) {
 	afterError := b.afterError
@@ -181,7 +181,7 @@ func (b *bolt) handleEmit(m *multilang.Message) error {
 	}
 	// It has taken a heartbeat for data, and what it made of that is not a result.
 	if m.WantsTaskIDs() {
-		b.reading.replies = multilang.AppendTaskIDs(b.reading.replies, nil)
+		b.reading.answer(nil)
 	}
 	return nil
 }

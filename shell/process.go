@@ -62,7 +62,7 @@ func (p *Process) launch() (err error) {
 	if p.PidDir, err = os.MkdirTemp(p.space.dir, "pids-"); err != nil {
 		return err
 	}
-	if p.childStdin, p.stdin, err = os.Pipe(); err != nil {
+	if p.childStdin, p.stdin, err = inputPipe(); err != nil {
 		return err
 	}
 	var stdout, stderr *os.File

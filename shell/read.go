@@ -18,13 +18,19 @@ import (
 // maxUnreadReplies bounds the task ids kept for a child that never reads them.
 const maxUnreadReplies = 16 << 20
 
+// deepBacklog is how far ahead of a bolt the host must be to keep it waiting a little.
+const deepBacklog = 64
+
 // reading is the state of a session's reader.
 type reading struct {
-	emission topology.Emission
-	replies  []byte // task ids not yet written
-	deaf     bool   // replies are being dropped
-	strayErr error
-	trace    func([]byte)
+	emission    topology.Emission
+	replies     []byte // task ids not yet written
+	asked       int    // how many those are
+	pacer       pacer
+	deaf        bool // replies are being dropped
+	flushesEach bool // it is not one of our adapters, which batch
+	strayErr    error
+	trace       func([]byte)
 	// turns is odd while the reader waits for the child, and even while it works.
 	turns atomic.Int64
 }
@@ -42,6 +48,8 @@ func (r *reading) watch() func() bool {
 
 // read handles the child's messages until its stdout ends, which gives nil.
 func (s *session) read() error {
+	s.reading.pacer.out = &s.process.stdout
+	defer s.reading.pacer.stop()
 	reader := multilang.NewReader(readFunc(s.fill))
 	reader.Stray = s.showStray
 	for m := new(multilang.Message); ; {
@@ -68,13 +76,14 @@ func (f readFunc) Read(b []byte) (int, error) { return f(b) }
 // fill sends on what the frames so far have led to, and then reads more.
 func (s *session) fill(b []byte) (int, error) {
 	r := &s.reading
-	if len(r.replies) > 0 {
+	replies, ahead := r.asked, s.part.ahead()
+	if replies > 0 {
 		s.reply()
-	} else if s.part.caughtUp() {
+	} else if ahead <= 0 {
 		s.task.Flush()
 	}
 	r.turns.Add(1)
-	n, err := s.process.Read(b)
+	n, err := r.pacer.read(b, replies, ahead >= deepBacklog && r.flushesEach)
 	r.turns.Add(1)
 	if r.trace != nil {
 		r.trace(b[:n])
@@ -91,7 +100,12 @@ func (s *session) reply() {
 	if !r.deaf {
 		s.wire.write(r.replies)
 	}
-	r.replies = r.replies[:0]
+	r.replies, r.asked = r.replies[:0], 0
+}
+
+func (r *reading) answer(tasks []int) {
+	r.replies = multilang.AppendTaskIDs(r.replies, tasks)
+	r.asked++
 }
 
 func (s *session) dispatch(m *multilang.Message) error {
@@ -115,6 +129,9 @@ func (s *session) dispatch(m *multilang.Message) error {
 		if s.extension == nil && strings.HasPrefix(m.Text, "Traceback (most recent call last)") {
 			m.Command = multilang.Error // Adapters from before the error command log their death.
 			return s.dispatch(m)
+		}
+		if s.closing.Load() && strings.HasSuffix(m.Text, "parent Storm process went away.") {
+			m.Level = multilang.LevelDebug // It is how pystorm takes the end of its input.
 		}
 		s.log.print(levels[m.Level], m.Text)
 	case multilang.Error:
@@ -147,7 +164,7 @@ func (s *session) welcome(m *multilang.Message) {
 	if isClosed(s.greeted) {
 		return
 	}
-	s.extension = m.Extension
+	s.extension, s.reading.flushesEach = m.Extension, m.Extension == nil
 	s.wire.mu.Lock()
 	s.wire.careful = m.Extension == nil
 	s.wire.mu.Unlock()
@@ -171,7 +188,7 @@ func (s *session) emit(m *multilang.Message) error {
 	e.Receivers = e.Receivers[:0]
 	err := s.task.Emit(e)
 	if e.WantReceivers {
-		s.reading.replies = multilang.AppendTaskIDs(s.reading.replies, e.Receivers)
+		s.reading.answer(e.Receivers)
 	}
 	if err != nil && errors.Is(err, topology.ErrStopped) {
 		return nil

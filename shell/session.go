@@ -23,8 +23,9 @@ type part interface {
 	drive(ctx context.Context) error
 	// handle takes a message on the reader's goroutine, and reports whether it knows it.
 	handle(m *multilang.Message) (known bool, err error)
-	// caughtUp reports whether the child has nothing more to work on.
-	caughtUp() bool
+	// ahead returns by how many ids the host is ahead of the child; at most 0 if
+	// the child has nothing more to work on.
+	ahead() int64
 	// judge adds to the account of a death, or returns nil if that was an orderly end.
 	judge(c *topology.Crash) error
 }

@@ -144,7 +144,7 @@ func (s *spout) command(ctx context.Context, in multilang.Input) error {
 	}
 }
 
-func (s *spout) caughtUp() bool { return true }
+func (s *spout) ahead() int64 { return 0 }
 
 func (s *spout) handle(m *multilang.Message) (known bool, err error) {
 	switch m.Command {
