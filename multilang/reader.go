@@ -21,6 +21,7 @@ type Reader struct {
 	// debugging prints. The text is valid only during the call.
 	Stray func(text []byte)
 
+	last     pattern
 	src      io.Reader
 	err      error
 	buf      []byte
@@ -117,6 +118,7 @@ func (r *Reader) fill() {
 	} else if r.start > 0 {
 		r.buf = append(r.buf[:0], rest...)
 	}
+	r.last.into = nil
 	r.line -= r.start
 	r.searched -= r.start
 	r.start = 0

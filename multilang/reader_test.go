@@ -94,6 +94,8 @@ func TestAStreamReadsTheSameWhereverItIsSplit(t *testing.T) {
 	pieces := []string{
 		syncFrame + "\nend\n", syncFrame + "\r\nend\r\n", "\n", "print\n", "glued", "end\n", "the end\n", "{\n",
 		`{"command":"emit","tuple":["end","\nend\n","é😀",NaN],"anchors":"4"}` + "\nend\n",
+		`{"command":"emit","anchors":["4"],"tuple":["a"]}` + "\nend\n", `{"command":"emit","anchors":["4"],"tuple":[1,[2]]}` + "\nend\n",
+		`{"command":"emit","anchors":["4"],"tuple":["a"],"stream":"s"}` + "\nend\n",
 		"{\"command\":\n\"ack\",\n\"id\":\"2\"}\nend\n",
 		`{"command":"log","msg":"` + strings.Repeat("long ", 2000) + "\"}\nend\n",
 	}

@@ -16,7 +16,7 @@ func (e *FrameError) Error() string { return fmt.Sprintf("unreadable frame: %v: 
 func (e *FrameError) Unwrap() error { return e.Err }
 
 // ReadMessage reads a child's next message into m, whose raw values stay valid
-// until the next call. Text around a message, and a frame that does not look
+// until the next call, and which the caller must not change. Text around a message, and a frame that does not look
 // like one, go to Stray. A broken message is a [*FrameError].
 func (r *Reader) ReadMessage(m *Message) error {
 	for {
@@ -24,7 +24,14 @@ func (r *Reader) ReadMessage(m *Message) error {
 		if err != nil {
 			return err
 		}
-		if err = m.Parse(frame); err == nil || r.salvage(m, frame) {
+		if r.last.parse(m, frame) {
+			return nil
+		}
+		if err = m.Parse(frame); err == nil {
+			r.last.learn(m, frame)
+			return nil
+		}
+		if r.salvage(m, frame) {
 			return nil
 		}
 		if errors.Is(err, ErrTooDeep) || bytes.Contains(frame, []byte(`"command"`)) || bytes.Contains(frame, []byte(`"pid"`)) {

@@ -12,18 +12,21 @@ import (
 
 const (
 	linger    = time.Millisecond // the longest that a tuple waits for company
+	hurried   = 16
 	laneBytes = 64 << 10
 )
 
 // An outbox routes a task's emits, and gathers them into a batch per receiver.
 type outbox struct {
-	mu      sync.Mutex
-	streams map[string]*stream
-	usual   *stream // the default stream
-	loaded  []*lane // those that may hold deliveries
-	picks   []pick
-	timer   *time.Timer
-	armed   bool
+	mu       sync.Mutex
+	streams  map[string]*stream
+	usual    *stream // the default stream
+	loaded   []*lane // those that may hold deliveries
+	picks    []pick
+	timer    *time.Timer
+	armed    bool
+	activeAt time.Time // of the last emit or flush, as of when the timer is not armed
+	burst    int       // emits since a pause
 }
 
 // A lane is the batch for one receiving task.
@@ -56,7 +59,7 @@ func (t *task) Flush() {
 	o.mu.Lock()
 	o.flush()
 	if o.armed {
-		o.armed = false
+		o.armed, o.activeAt = false, time.Now()
 		o.timer.Stop()
 	}
 	o.mu.Unlock()
@@ -91,14 +94,10 @@ func (t *task) send(e *topology.Emission, d delivery) (waits [][]*bolt, err erro
 			waits = append(waits, tasks)
 		}
 	}
-	// A spout cannot say that it is about to wait for its source, so the first
-	// tuple after a pause leaves at once.
-	if waits != nil || (!o.armed && t.info.IsSpout) {
+	if waits != nil {
 		o.flush()
-	}
-	if !o.armed && receivers > 0 {
-		o.armed = true
-		o.timer.Reset(linger)
+	} else if !o.armed && receivers > 0 {
+		o.hurryOrLinger()
 	}
 	o.mu.Unlock()
 
@@ -115,6 +114,22 @@ func (t *task) send(e *topology.Emission, d delivery) (waits [][]*bolt, err erro
 		d.tree.release()
 	}
 	return waits, nil
+}
+
+// hurryOrLinger sends on the first few tuples after a pause at once, which under a
+// light load saves both the wait and the timer. Further ones wait for company.
+func (o *outbox) hurryOrLinger() {
+	now := time.Now()
+	if now.Sub(o.activeAt) > linger {
+		o.burst = 0
+	}
+	o.activeAt = now
+	if o.burst++; o.burst <= hurried {
+		o.flush()
+		return
+	}
+	o.armed = true
+	o.timer.Reset(linger)
 }
 
 func (o *outbox) load(p pick, d delivery) {

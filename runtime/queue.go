@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 const (
@@ -22,8 +24,11 @@ type queue struct {
 	bytes   int
 	waiters []chan struct{} // told once when it is no longer full
 
+	// Senders read these for every tuple, so they stand apart from what changes as often.
+	_     cpu.CacheLinePad
 	full  atomic.Bool
 	batch atomic.Int32 // how many deliveries a sender gathers before it adds them
+	_     cpu.CacheLinePad
 }
 
 func (q *queue) len() int { return len(q.items) - q.head }
@@ -38,9 +43,11 @@ func (q *queue) pop() delivery {
 
 // resize brings what senders see in line with the task's window.
 func (q *queue) resize(window int) {
-	q.batch.Store(int32(min(window/4, maxBatch)))
-	full := q.len() >= window || q.bytes >= queueBytes
-	if q.full.Swap(full) && !full {
+	if batch := int32(min(window/4, maxBatch)); q.batch.Load() != batch {
+		q.batch.Store(batch)
+	}
+	full := q.len() > window/2 || q.bytes >= queueBytes
+	if q.full.Load() != full && q.full.Swap(full) {
 		for _, waiter := range q.waiters {
 			signal(waiter)
 		}

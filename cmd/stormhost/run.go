@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,9 @@ import (
 	"github.com/stormhost/stormhost/shell"
 	"github.com/stormhost/stormhost/topology"
 )
+
+// gcPercent trades a little time for memory: the heap is mostly tuples in flight.
+const gcPercent = 50
 
 // runOptions holds the flags of run.
 type runOptions struct {
@@ -86,6 +91,9 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) (err error) {
 	t := project.Topology
 	if err := o.records.open(host, project); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	ctx, release := onSignals(cmd.Context(), host.Kill)
 	defer release()
