@@ -86,7 +86,7 @@ func (in *input) Read(p []byte) (n int, _ error) {
 
 func (in *input) readPipe(p []byte) (int, error) {
 	if !in.readable(0) {
-		if in.beforeWait(); !in.readable(patience) {
+		if in.beforeWait(); !in.readable(4 * patience) { // Data ends this wait at once.
 			return 0, nil
 		}
 	}
