@@ -14,8 +14,8 @@ import (
 
 // patience is the longest that a spout waits for input before it lets the host
 // bring its acks, or ask it to stop. It is also how often a file that has no
-// more data is tried again.
-const patience = 50 * time.Millisecond
+// more data is tried again. A wait for a pipe ends with its data, so it can be longer.
+const patience, pipePatience = 50 * time.Millisecond, 200 * time.Millisecond
 
 // recentSize is how many of the last bytes read must still be in place for a
 // growing file to count as the same text.
@@ -86,7 +86,7 @@ func (in *input) Read(p []byte) (n int, _ error) {
 
 func (in *input) readPipe(p []byte) (int, error) {
 	if !in.readable(0) {
-		if in.beforeWait(); !in.readable(4 * patience) { // Data ends this wait at once.
+		if in.beforeWait(); !in.readable(pipePatience) {
 			return 0, nil
 		}
 	}
