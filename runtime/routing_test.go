@@ -107,7 +107,7 @@ func TestBadEmitsAreForgivenUnlessStrict(t *testing.T) {
 		message         topology.Message
 		delivered, dead int
 	}{
-		"stream": {topology.Message{Stream: "defualt", Values: []any{1}}, 0, 2},
+		"stream": {topology.Message{Stream: "defaul", Values: []any{1}}, 0, 2},
 		"values": {topology.Message{Values: []any{1, 2}}, 2, 0},
 		"direct": {topology.Message{Task: 4, Values: []any{1}}, 2, 0},
 		"anchor": {topology.Message{Anchors: []topology.Tuple{{ID: 1000}}, Values: []any{1}}, 2, 0},

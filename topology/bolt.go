@@ -22,7 +22,7 @@ type Flusher interface {
 	Flush(out Emitter) error
 }
 
-// ErrHold, returned by Process, leaves the input unfinished. The bolt passes it
+// ErrHold is what Process returns to leave the input unfinished. The bolt passes it
 // to [Emitter.Ack] or [Emitter.Fail] later, within the message timeout.
 var ErrHold = errors.New("the bolt holds the tuple")
 
