@@ -24,6 +24,7 @@ type scanner struct {
 	depth int
 	items int  // elements of the array that was closed last
 	dirty bool // a control character was passed, so the text may span lines
+	known bool // src has been checked before, so strings need only be passed over
 }
 
 func (s *scanner) fail(i int, want string) int {
@@ -152,6 +153,9 @@ func plainRun(b []byte, i int) int {
 }
 
 func (s *scanner) string(i int) int {
+	if s.known {
+		return s.closingQuote(i)
+	}
 	for i++; i >= 0; {
 		if i = plainRun(s.src, i); i == len(s.src) {
 			return s.fail(i, "a closing quote")
@@ -173,6 +177,24 @@ func (s *scanner) string(i int) int {
 		}
 	}
 	return -1
+}
+
+// closingQuote returns the offset after the first quote past i that is not escaped.
+func (s *scanner) closingQuote(i int) int {
+	for {
+		n := bytes.IndexByte(s.src[i+1:], '"')
+		if n < 0 {
+			return s.fail(len(s.src), "a closing quote")
+		}
+		i += 1 + n
+		slashes := 0
+		for s.src[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i + 1
+		}
+	}
 }
 
 func (s *scanner) escape(i int) int {

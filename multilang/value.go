@@ -67,7 +67,7 @@ func (v Value) Elements() iter.Seq[Value] {
 		if v.Kind() != Array {
 			return
 		}
-		s := scanner{src: v}
+		s := scanner{src: v, known: true}
 		for i, more := s.open(0, ']'); more; {
 			end := s.value(i)
 			if end < 0 || !yield(v[i:end:end]) {
@@ -82,7 +82,7 @@ func (v Value) Elements() iter.Seq[Value] {
 func (v Value) Members() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		if v.Kind() == Object {
-			s := scanner{src: v}
+			s := scanner{src: v, known: true}
 			s.object(0, yield)
 		}
 	}
@@ -104,7 +104,7 @@ func (v Value) Len() int {
 	if v.Kind() != Array {
 		return 0
 	}
-	s := scanner{src: v}
+	s := scanner{src: v, known: true}
 	s.array(0)
 	return s.items
 }

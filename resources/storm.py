@@ -54,6 +54,7 @@ pending_taskids: deque[list[int]] = deque()
 _FLUSH_SECONDS = 0.002  # how long a frame waits for company
 _NEXT_SECONDS = 0.01  # how long one `next` command goes on calling nextTuple
 _CHUNK = 1 << 14  # more tuples at once would wake the garbage collector
+_LARGE = 1 << 17  # from this size on, copying a text costs more than a call per frame
 
 
 class _HostGone(EOFError):
@@ -289,6 +290,7 @@ _in_bolt_loop = False
 _replies: deque[list[int]] = deque()  # task ids that no emit waits for
 _askers: deque[deque[list[int]]] = deque()  # where each reply still to come goes
 _partial = bytearray()
+_keeps_large_blocks = False
 _reading = False
 _sleepers: list[LockType] = []
 _read_lock = allocate_lock()
@@ -333,18 +335,31 @@ def _receive() -> None:
     if not chunk:
         raise _HostGone("Read EOF from stdin")
     _partial.extend(chunk)
-    end = _partial.rfind(b"\nend\n", searched)
+    end = _partial.rfind(b"\nend\n", searched) if b"\n" in chunk else -1
     if end < 0:
         return
     text = _partial[:end].decode()
     del _partial[: end + 5]
-    if _in_bolt_loop and not _askers and _queue_tuples(text):
+    if end >= _LARGE:
+        _keep_large_blocks()
+    elif _in_bolt_loop and not _askers and _queue_tuples(text):
         return
     for frame in _parse(text):
         if type(frame) is list:
             (_askers.popleft() if _askers else _replies).append(frame)
         else:
             _inbox.append(_as_tuple(frame) if _in_bolt_loop else frame)
+
+
+def _keep_large_blocks() -> None:
+    """Stop glibc from returning each large text to the system, to fault it in again.
+
+    It keeps blocks up to the size of the largest one freed. This one is never touched.
+    """
+    global _keeps_large_blocks
+    if not _keeps_large_blocks:
+        _keeps_large_blocks = True
+        bytes(16 << 20)
 
 
 def _queue_tuples(text: str) -> bool:
@@ -398,7 +413,14 @@ def _as_frame(item: Any) -> Any:
 def _parse(text: str) -> list[Any]:
     if json_decode is _own_json_decode:
         try:
-            frames: list[Any] = _scan("[" + text.replace("\nend\n", ",") + "]", 0)[0]
+            frames: list[Any] = []
+            at = 0
+            while len(text) - at >= _LARGE:  # in place, with no search and no copy
+                frame, at = _scan(text, at)
+                frames.append(frame)
+                at = text.index("\nend\n", at) + 5 if at < len(text) else at
+            rest = text[at:].replace("\nend\n", ",")
+            frames += _scan(f"[{rest}]", 0)[0]
             return frames
         except Exception:
             pass  # json_decode says what is wrong, and in which frame
