@@ -68,12 +68,12 @@ func TestClimbFindsTheBestNumberOfChildren(t *testing.T) {
 		2: {1: 60, 2: 100, 4: 90},
 		8: {2: 100, 4: 150, 8: 200, 16: 190},
 	} {
-		best, err := climb(2, func(n int) (float64, error) {
+		best, err := climb(2, func(n int) (lap, error) {
 			require.Contains(t, rates, n, "a needless run")
-			return rates[n], nil
+			return lap{rate: rates[n], children: n}, nil
 		})
 		require.NoError(t, err)
-		assert.Equal(t, lap{rates[want], want}, best)
+		assert.Equal(t, lap{rate: rates[want], children: want}, best)
 	}
 }
 

@@ -47,6 +47,8 @@ type outcome struct {
 
 	took  time.Duration // from the host's launch
 	usage usage
+	// hostShare is stormhost's own part of the CPU time that it and its children used.
+	hostShare float64
 	// cutShort says that Storm was stopped with tuples in flight.
 	cutShort bool
 }

@@ -38,14 +38,17 @@ func (r race) row() row {
 
 // A lap is a rate, and the number of children that gave it if they were searched for.
 type lap struct {
-	rate     float64
-	children int
+	rate, hostShare float64
+	children        int
 }
 
 func rates(t trial[lap]) series {
 	s := t.pick(func(l lap) float64 { return l.rate })
 	if t.err == nil && t.values[0].children > 0 {
 		s.note = fmt.Sprintf("×%d", t.values[0].children)
+	}
+	if share := t.pick(func(l lap) float64 { return l.hostShare }).median(); share > 0 {
+		s.note = strings.TrimSpace(fmt.Sprintf("%s host %.0f%%", s.note, 100*share))
 	}
 	return s
 }
@@ -123,12 +126,13 @@ type runner struct {
 
 func (r *runner) lap() (l lap, err error) {
 	fixed := cmp.Or(r.job.children, r.bench.children)
-	l.children = r.first.children
+	found := r.first.children
 	if r.like != nil {
-		l.children = cmp.Or(l.children, r.like.first.children)
+		found = cmp.Or(found, r.like.first.children)
 	}
-	if n := cmp.Or(fixed, l.children); n > 0 {
-		l.rate, err = r.rate(n)
+	if n := cmp.Or(fixed, found); n > 0 {
+		l, err = r.rate(n)
+		l.children = found
 	} else {
 		l, err = climb(runtime.NumCPU(), r.rate)
 	}
@@ -147,20 +151,19 @@ func (r *runner) against(rival *runner) func() (lap, error) {
 	}
 }
 
-func (r *runner) rate(children int) (float64, error) {
+func (r *runner) rate(children int) (lap, error) {
 	j := r.job
 	j.children = children
 	if !j.whole {
 		j.limit = r.bench.span
 	}
 	o, err := r.bench.run(r.host, j)
-	return o.Rate * float64(j.yield), err
+	return lap{o.Rate * float64(j.yield), o.hostShare, children}, err
 }
 
 // climb doubles the number of children, or else halves it, while that gains 5%.
-func climb(start int, rate func(children int) (float64, error)) (best lap, err error) {
-	best.children = start
-	if best.rate, err = rate(start); err != nil {
+func climb(start int, rate func(children int) (lap, error)) (best lap, err error) {
+	if best, err = rate(start); err != nil {
 		return lap{}, err
 	}
 	for _, factor := range []float64{2, 0.5} {
@@ -173,8 +176,8 @@ func climb(start int, rate func(children int) (float64, error)) (best lap, err e
 			if err != nil {
 				return lap{}, err
 			}
-			if gained = next > 1.05*best.rate; next > best.rate {
-				best = lap{next, n}
+			if gained = next.rate > 1.05*best.rate; next.rate > best.rate {
+				best = next
 			}
 		}
 		if best.children != start {

@@ -41,6 +41,7 @@ func stormhost(b *bench, j job) (o outcome, err error) {
 	if err != nil && (!j.lossy || cmd.ProcessState.ExitCode() != 1) {
 		return o, withLog(fmt.Errorf("%s: %w", cmd, errors.Join(err, ctx.Err())), log)
 	}
+	o.hostShare = o.usage.cpu / (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	if j.table {
 		if o.Table, err = readReport(stdout); err != nil {
 			return o, err

@@ -3,6 +3,7 @@ package builtin
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -32,6 +33,9 @@ type input struct {
 	info   fs.FileInfo // as last seen
 	offset int64       // bytes read so far
 	err    error
+	// watch is a pipe opened once more, without blocking: stdin's own mode is shared
+	// with other processes. It is nil for anything else, and outside Linux.
+	watch *os.File
 
 	// idle is called whenever there is nothing to read yet. False ends the input.
 	idle func() bool
@@ -56,10 +60,16 @@ func openInput(path string) (in *input, err error) {
 		in.close()
 		return nil, err
 	}
+	if in.info.Mode()&fs.ModeNamedPipe != 0 {
+		in.control(func(fd uintptr) {
+			in.watch, _ = os.OpenFile(fmt.Sprint("/proc/self/fd/", fd), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		})
+	}
 	return in, nil
 }
 
 func (in *input) close() {
+	_ = in.watch.Close()
 	if in.file != os.Stdin {
 		_ = in.file.Close() // It was only read.
 	}
@@ -86,7 +96,7 @@ func (in *input) Read(p []byte) (n int, _ error) {
 
 func (in *input) readPipe(p []byte) (int, error) {
 	if !in.readable(0) {
-		if in.beforeWait(); !in.readable(pipePatience) {
+		if in.beforeWait(); !in.await() {
 			return 0, nil
 		}
 	}
@@ -95,6 +105,20 @@ func (in *input) readPipe(p []byte) (int, error) {
 		return 0, nil
 	}
 	return n, err
+}
+
+// await is readable, within pipePatience. It waits in Go's poller where it can,
+// since a thread that blocks for each line keeps the scheduler busy.
+func (in *input) await() (ready bool) {
+	conn, err := in.watch.SyscallConn()
+	if err != nil || in.watch.SetReadDeadline(time.Now().Add(pipePatience)) != nil {
+		return in.readable(pipePatience)
+	}
+	_ = conn.Read(func(uintptr) bool { // Its error is the deadline.
+		ready = in.readable(0)
+		return ready
+	})
+	return ready
 }
 
 // readable waits for data or for its end. An error is left for Read to report.
