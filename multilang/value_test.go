@@ -34,6 +34,12 @@ func TestDecodeKeepsNumbersExact(t *testing.T) {
 		multilang.Value(`[9007199254740993, 9223372036854775808, 1.0, 1e400]`).Decode())
 }
 
+func TestElementsEndAtTheFirstUnescapedQuote(t *testing.T) {
+	want := []multilang.Value{[]byte(`""`), []byte(`"\\"`), []byte(`"\",\""`), []byte(`"\\\"]"`), []byte(`{"\\\\":"\"}"}`)}
+	list := multilang.Value(`["","\\","\",\"","\\\"]",{"\\\\":"\"}"}]`)
+	assert.Equal(t, want, slices.Collect(list.Elements()))
+}
+
 func TestUnitsKeepALoneSurrogate(t *testing.T) {
 	assert.Equal(t, []uint16{0xd800, 0xd83d, 0xde00, '\n'}, slices.Collect(multilang.Value(`"\ud800😀\n"`).Units()))
 }
@@ -65,6 +71,10 @@ func FuzzScanner(f *testing.F) {
 			require.True(t, json.Valid(value), "%q", value)
 		}
 		require.Len(t, slices.Collect(value.Elements()), value.Len())
+		for element := range value.Elements() {
+			_, err := multilang.Parse(element)
+			require.NoError(t, err)
+		}
 		if value.Kind() == multilang.String {
 			var want string
 			require.NoError(t, json.Unmarshal(value, &want))

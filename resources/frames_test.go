@@ -167,6 +167,21 @@ func TestLargeFramePasses(t *testing.T) {
 	})
 }
 
+func TestLargeAndSmallFramesKeepTheirOrder(t *testing.T) {
+	var frames, lists []string
+	for id, size := range []int{1, 1 << 18, 1, 1, 1 << 17, 1<<17 - 80, 1 << 20, 1} {
+		lists = append(lists, `["`+strings.Repeat("x", size)+`\nend\n"]`)
+		frames = append(frames, fmt.Sprintf(`{"id":"%d","comp":"a","stream":"s","task":3,"tuple":%s}`, id, lists[id]))
+	}
+	scenario(t, "Echo", extended, func(t *testing.T, c *child) {
+		go func() { _, _ = io.WriteString(c.stdin, framed(frames...)) }()
+		for id, list := range lists {
+			require.True(t, c.nextText() == emitted(fmt.Sprintf(`"anchors":["%d"],"tuple":["a","s",3,false,%s]`, id, list)), "tuple %d", id)
+			c.expect(acked(id))
+		}
+	})
+}
+
 func TestPrintsGoToTheLog(t *testing.T) {
 	scenario(t, "Prints", plain, func(t *testing.T, c *child) {
 		c.send(input(1))
