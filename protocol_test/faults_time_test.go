@@ -94,6 +94,9 @@ func TestBoltsThatNeverAck(t *testing.T) {
 		"no heartbeats, and a crash": {
 			bolt: mute, keys: "acks: false, heartbeats: false", input: "a b exit c d", exit: 1, out: "a b c d", dead: "exit", restarts: 1,
 		},
+		"no heartbeats, and a crash with task ids unread": {
+			bolt: mute, keys: "acks: false, heartbeats: false", input: "last b c", exit: 1, out: "last c", dead: "b", restarts: 1,
+		},
 	}, withOurs)
 	play(t, map[string]scenario{
 		"a sync after an error proves nothing": {

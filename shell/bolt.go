@@ -111,17 +111,17 @@ func (b *bolt) sender(source *topology.Source) multilang.Sender {
 // spoonFeed writes one tuple and waits until it is read, which shows that the one
 // before is done. It is all that is left for a bolt with no acks and no heartbeats.
 func (b *bolt) spoonFeed(ctx context.Context, id topology.TupleID) {
-	b.wire.write(b.frames)
+	end := b.wire.write(b.frames) // Task ids may follow, so the pipe need not become empty.
 	b.frames, b.heartbeat.feeding = b.frames[:0], true
 	b.mu.Unlock()
 	began := time.Now()
-	for _, unread := b.wire.progress(); unread > 0 && ctx.Err() == nil; _, unread = b.wire.progress() {
+	for !b.wire.hasRead(end) && ctx.Err() == nil {
 		if waited := time.Since(began); waited > time.Millisecond {
 			time.Sleep(min(waited/8, pollPeriod))
 		}
 	}
 	before := b.sent.Swap(int64(id))
-	if _, unread := b.wire.progress(); unread == 0 { // It may have died of what it read.
+	if b.wire.hasRead(end) { // It may have died of what it read.
 		b.task.Passed(topology.TupleID(before), false)
 	}
 	b.mu.Lock()

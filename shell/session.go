@@ -122,8 +122,7 @@ func (s *session) greet() (err error) {
 	}
 	handshake := multilang.Handshake{PidDir: s.process.PidDir, Conf: s.info.Conf, Context: s.info.Context, Extension: true}
 	frame, err := handshake.Append(nil)
-	s.greeting = int64(len(frame))
-	s.wire.write(frame)
+	s.greeting = s.wire.write(frame)
 	return err
 }
 
@@ -139,10 +138,8 @@ func (s *session) start() {
 
 // hasStarted also takes it as a sign if the child has read past the handshake.
 func (s *session) hasStarted() bool {
-	if !s.started.Load() && isClosed(s.greeted) {
-		if read, _ := s.wire.progress(); read > s.greeting {
-			s.start()
-		}
+	if !s.started.Load() && isClosed(s.greeted) && s.wire.hasRead(s.greeting+1) {
+		s.start()
 	}
 	return s.started.Load()
 }

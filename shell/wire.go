@@ -25,9 +25,11 @@ type wire struct {
 	careful bool
 }
 
-func (w *wire) write(frames []byte) {
+// write returns how many bytes the child will have read once it has these frames.
+func (w *wire) write(frames []byte) (end int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	end = w.piped + int64(len(w.backlog)+len(frames))
 	if w.trace != nil {
 		w.trace(frames)
 	}
@@ -39,12 +41,13 @@ func (w *wire) write(frames []byte) {
 			return true
 		})
 		if len(frames) == 0 {
-			return
+			return end
 		}
 		w.pumping = true
 		go w.pump()
 	}
 	w.backlog = append(w.backlog, frames...)
+	return end
 }
 
 func (w *wire) pump() {
@@ -84,6 +87,12 @@ func (w *wire) progress() (read, unread int64) {
 	defer w.mu.Unlock()
 	inPipe := int64(w.process.Unread())
 	return w.piped - inPipe, inPipe + int64(len(w.backlog))
+}
+
+// hasRead reports whether the child has read that many bytes.
+func (w *wire) hasRead(n int64) bool {
+	read, _ := w.progress()
+	return read >= n
 }
 
 func (w *wire) waiting() int {

@@ -4,9 +4,11 @@ As a bolt it passes on each word. As a spout it emits a, b and c, and exits once
 they are acked.
 """
 
+import fcntl
 import json
 import os
 import sys
+import termios
 import time
 import traceback
 
@@ -68,6 +70,13 @@ def greet():
     assert context["task->component"][str(context["taskid"])] in ("in", "child")
 
 
+def wait_for_more_than(size):
+    while True:
+        count = fcntl.ioctl(0, termios.FIONREAD, bytes(4))
+        if (unread := int.from_bytes(count, sys.byteorder)) > size:
+            return unread
+
+
 def misbehave(word):
     if word == "huge":
         emit("x" * (64 << 20))
@@ -83,6 +92,12 @@ def misbehave(word):
     elif word == "raise":
         raise KeyError("missing")
     elif word == "exit":
+        os._exit(3)
+    elif word == "last":  # It dies of the next tuple, with task ids unread behind that.
+        size = wait_for_more_than(0)
+        emit(word)
+        wait_for_more_than(size)
+        os.read(0, size)
         os._exit(3)
     elif word == "odd":
         send(command="dance")
