@@ -2,14 +2,12 @@ package shell
 
 import (
 	"runtime"
-	"slices"
 	"sync"
 )
 
 // cores is what the readers of this process know of each other.
 var cores struct {
 	sync.Mutex
-	taken         []int // indexes among the cores that the process may use
 	epoch         int64
 	brisk, before int // readers in lockstep in that epoch, and in the one before
 }
@@ -38,19 +36,17 @@ func oneBriskPerCore(epoch int64) bool {
 // A core is one goroutine's hold on a core.
 type core struct {
 	held      bool
-	index     int
+	cpu       int
 	unpin     func()
 	idleReads int // since the last round trip
 }
 
-func (c *core) take() {
-	cores.Lock()
-	defer cores.Unlock()
-	for c.index = 0; slices.Contains(cores.taken, c.index); {
-		c.index++
-	}
-	if c.unpin, c.held = pin(c.index); c.held {
-		cores.taken = append(cores.taken, c.index)
+// follow moves the hold to the core on which a process last ran.
+func (c *core) follow(pid int) {
+	if cpu := lastCore(pid); !c.held || cpu != c.cpu {
+		c.release()
+		c.cpu = cpu
+		c.unpin, c.held = pin(cpu)
 	}
 }
 
@@ -61,12 +57,8 @@ func (c *core) quiet() bool {
 }
 
 func (c *core) release() {
-	if !c.held {
-		return
+	if c.held {
+		c.unpin()
+		c.held = false
 	}
-	c.unpin()
-	c.held = false
-	cores.Lock()
-	defer cores.Unlock()
-	cores.taken = slices.DeleteFunc(cores.taken, func(index int) bool { return index == c.index })
 }

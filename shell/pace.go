@@ -7,11 +7,12 @@ import "time"
 //
 // A child that waits for task ids after each emit is in lockstep with its reader.
 // The reader then yields its core to it before it looks for the next frame. If each
-// core has one such child, their readers take a core each, and the kernel keeps
-// each pair together. A child that just streams small frames is read once a
-// millisecond. Children themselves are never pinned, and nothing spins.
+// core has one such child, each reader follows its child to the core that the kernel
+// has given it, and waits there in a plain read. A child that just streams small
+// frames is read once a millisecond. Children are never pinned, and nothing spins.
 type pacer struct {
 	out *output
+	pid int // as the child gives it, since the process that was started may be a wrapper
 
 	trickle int // small reads in a row, from a child with a backlog
 
@@ -41,10 +42,10 @@ func (p *pacer) read(b []byte, replies int, backlog bool) (n int, err error) {
 		p.roundTrip()
 	case p.trickle >= 16 && backlog && !p.core.held && p.out.detach():
 		time.Sleep(time.Millisecond)
-		n = p.out.readDetached(b, 0)
+		n = p.out.readDetached(b, false)
 	}
 	if p.core.held && (replies == 1 || p.core.quiet()) && p.out.detach() {
-		n = p.out.readDetached(b, epochLength)
+		n = p.out.readDetached(b, true)
 	}
 	if n == 0 {
 		p.core.release()
@@ -82,13 +83,15 @@ func (p *pacer) review(epoch int64) {
 	switch wanted := p.trips >= briskTrips && oneBriskPerCore(epoch); {
 	case !p.core.held:
 		if p.unaided = p.trips; wanted && epoch >= p.noCoreUntil {
-			p.core.take()
+			p.core.follow(p.pid)
 		}
 	case !wanted:
 		p.core.release()
 	case p.trips < p.unaided/2: // Something else is using that core.
 		p.core.release()
 		p.noCoreUntil = epoch + coreRest
+	default:
+		p.core.follow(p.pid)
 	}
 	p.epoch, p.trips = epoch, 0
 }

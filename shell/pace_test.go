@@ -2,7 +2,9 @@ package shell
 
 import (
 	"io"
+	"os"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,14 +27,17 @@ os.write(1, b"last")`
 
 	require.True(t, p.stdout.detach())
 	b := make([]byte, 100)
-	assert.Equal(t, "first", string(b[:p.stdout.readDetached(b, time.Minute)]))
-	assert.Zero(t, p.stdout.readDetached(b, 0))
+	assert.Equal(t, "first", string(b[:p.stdout.readDetached(b, true)]))
+	assert.Zero(t, p.stdout.readDetached(b, false))
 	_, err = p.Write([]byte("\n"))
 	require.NoError(t, err)
-	<-p.Exited()
-	rest, err := io.ReadAll(p)
+	var rest []byte
+	for runtime.GOOS == "linux" && p.stdout.detach() { // The last read waits for the exit.
+		rest = append(rest, b[:p.stdout.readDetached(b, true)]...)
+	}
+	more, err := io.ReadAll(p)
 	require.NoError(t, err)
-	assert.Equal(t, "last", string(rest))
+	assert.Equal(t, "last", strings.TrimSpace(string(rest)+string(more)))
 }
 
 func TestAReaderKeepsACoreOnlyWhileThatHelps(t *testing.T) {
@@ -40,7 +45,7 @@ func TestAReaderKeepsACoreOnlyWhileThatHelps(t *testing.T) {
 		t.Skip("only Linux pins threads")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.NumCPU()))
-	var p pacer
+	p := pacer{pid: os.Getpid()}
 	defer p.core.release()
 	epoch := int64(time.Since(firstEpoch)/epochLength) + 1
 	defer func() { cores.epoch = 0 }()

@@ -55,7 +55,11 @@ func (o *output) childExited() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.exited = true
-	_ = o.File.SetReadDeadline(time.Now())
+	if o.File != nil {
+		_ = o.File.SetReadDeadline(time.Now())
+	} else {
+		wakeReader(o.fd)
+	}
 }
 
 func (o *output) Read(b []byte) (int, error) {
@@ -79,6 +83,7 @@ func (o *output) detach() bool {
 	if o.File != nil && !o.exited {
 		if fd, _ := takeDescriptor(o.File); fd >= 0 {
 			o.File, o.fd = nil, fd
+			_ = syscall.SetNonblock(fd, false)
 		}
 	}
 	return o.File == nil && !o.exited
@@ -90,18 +95,17 @@ func (o *output) attach() {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	_ = syscall.SetNonblock(o.fd, true)
 	if o.File = os.NewFile(uintptr(o.fd), "|0"); o.exited {
 		_ = o.File.SetReadDeadline(time.Now())
 	}
 }
 
-// readDetached blocks its thread for at most the given time, and returns 0 if
-// nothing has come. The end and errors are left to Read.
-func (o *output) readDetached(b []byte, wait time.Duration) int {
-	for fds := [...]unix.PollFd{{Fd: int32(o.fd), Events: unix.POLLIN}}; wait > 0; {
-		if _, err := unix.Poll(fds[:], int(wait.Milliseconds())); !errors.Is(err, unix.EINTR) {
-			break
-		}
+// readDetached returns 0 if nothing has come. With wait it blocks its thread until
+// something does, or the child exits. The end and errors are left to Read.
+func (o *output) readDetached(b []byte, wait bool) int {
+	if !wait && bufferedAt(o.fd) == 0 {
+		return 0
 	}
 	n, _ := syscall.Read(o.fd, b)
 	return max(n, 0)
@@ -110,7 +114,12 @@ func (o *output) readDetached(b []byte, wait time.Duration) int {
 // buffered returns how many bytes wait at a pipe's read end.
 func buffered(pipe *os.File) (n int) {
 	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n, _ = unix.IoctlGetInt(int(fd), ioctlBuffered) })
+		_ = raw.Control(func(fd uintptr) { n = bufferedAt(int(fd)) })
 	}
+	return n
+}
+
+func bufferedAt(fd int) int {
+	n, _ := unix.IoctlGetInt(fd, ioctlBuffered)
 	return n
 }

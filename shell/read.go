@@ -165,6 +165,7 @@ func (s *session) welcome(m *multilang.Message) {
 		return
 	}
 	s.extension, s.reading.flushesEach = m.Extension, m.Extension == nil
+	s.reading.pacer.pid = m.Pid
 	s.wire.mu.Lock()
 	s.wire.careful = m.Extension == nil
 	s.wire.mu.Unlock()
