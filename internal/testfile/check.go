@@ -28,6 +28,7 @@ func (s subject) kind() string {
 // check finds what could never work in a case, and fills in each tuple's source.
 func (c *Case) check(ms *yamlfile.Mistakes) {
 	kind, sent := c.subject.kind(), 0
+	checkNotEmpty(c.Node, ms, "output")
 	if len(c.Steps) == 0 && kind != "topology" && c.Output == nil {
 		ms.Add(c.Node, "this case has no steps")
 	}
@@ -53,10 +54,20 @@ func (c *Case) check(ms *yamlfile.Mistakes) {
 			c.subject.checkTick(s, ms)
 		}
 		c.subject.checkEmits(s, ms)
+		checkNotEmpty(s.Node, ms, "emits", "acks", "fails", "logs", "finished")
 		for key, numbers := range map[string][]int{"acks": s.Acks, "fails": s.Fails} {
 			if kind != "spout" && len(numbers) > 0 && slices.Max(numbers) > sent {
 				ms.Add(s.Node.Get(key), "there is no tuple %d: the case has sent %d so far", slices.Max(numbers), sent)
 			}
+		}
+	}
+}
+
+// checkNotEmpty refuses an expectation with no value, which would check nothing.
+func checkNotEmpty(owner *yamlfile.Node, ms *yamlfile.Mistakes, keys ...string) {
+	for _, key := range keys {
+		if value := owner.Get(key); value != nil && value.Kind == yamlfile.Null {
+			ms.Add(owner.Key(key), "%s has no value; write what you expect, or remove the key", key)
 		}
 	}
 }

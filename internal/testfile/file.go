@@ -2,6 +2,8 @@
 package testfile
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/stormhost/stormhost/internal/yamlfile"
@@ -38,6 +40,7 @@ type Case struct {
 	Steps     []Step         `yaml:"steps" doc:"With none, a topology runs with its own spouts until they end."`
 	Output    *string        `yaml:"output" doc:"All that is printed as a result, by builtins and cleanup hooks."`
 
+	index   int // among the file's cases
 	subject subject
 }
 
@@ -72,12 +75,22 @@ func Schema() ([]byte, error) { return yamlfile.Schema("stormhost test file", Fi
 type emits map[string][]emit
 
 func (e *emits) DecodeYAML(n *yamlfile.Node) yamlfile.Mistakes {
-	if n.Kind == yamlfile.Map {
-		return yamlfile.Decode(n, (*map[string][]emit)(e))
+	if n.Kind != yamlfile.Map {
+		var list []emit
+		ms := yamlfile.DecodeAs("emits", n, &list)
+		*e = emits{"": list}
+		return ms
 	}
-	var list []emit
-	ms := yamlfile.DecodeAs("emits", n, &list)
-	*e = emits{"": list}
+	ms := yamlfile.Decode(n, (*map[string][]emit)(e))
+	if len(n.Keys) == 0 {
+		ms.Add(n, "emits names no bolt, so it checks nothing; no emits are [], or in a topology {ID: []}")
+	}
+	for _, key := range n.Keys {
+		if again := n.Key(key.Text); again != key {
+			ms.Add(again, "%q is given twice; the first is on line %d", key.Text, key.Line)
+		}
+	}
+	checkNotEmpty(n, &ms, slices.Sorted(maps.Keys(*e))...)
 	return ms
 }
 
@@ -101,7 +114,8 @@ func (e *emit) DecodeYAML(n *yamlfile.Node) (ms yamlfile.Mistakes) {
 	case yamlfile.List:
 		return yamlfile.Decode(n, &e.Values)
 	case yamlfile.Map:
-		return yamlfile.Decode(n, &e.fullEmit)
+		checkNotEmpty(n, &ms, "anchors", "id")
+		return append(ms, yamlfile.Decode(n, &e.fullEmit)...)
 	}
 	ms.Add(n, "an emit is a list of values, so write [%s] here", n.Describe())
 	return ms

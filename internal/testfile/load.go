@@ -43,6 +43,7 @@ func Load(ctx context.Context, path string, opts flux.Options, updating bool) (*
 	var ms yamlfile.Mistakes
 	for i := range f.Cases {
 		c := &f.Cases[i]
+		c.index = i
 		if !updating && !c.expects() {
 			ms.Add(c.Node, "this case expects nothing; add emits, acks, fails, logs or output, or let --update write them")
 		}

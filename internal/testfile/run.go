@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -29,7 +30,7 @@ type Result struct {
 	// its first line says where and what.
 	Failure string
 
-	updates []difference
+	updates []update
 }
 
 // Updated reports whether [File.Update] has something to write for the case.
@@ -112,7 +113,7 @@ func (w *worker) run(c *Case) Result {
 }
 
 func (t *trial) runSteps(r rig.Rig) {
-	for _, step := range t.Case.Steps {
+	for i, step := range t.Case.Steps {
 		if t.blank {
 			step = t.Case.subject.expectAll(step)
 		}
@@ -126,7 +127,7 @@ func (t *trial) runSteps(r rig.Rig) {
 		if t.blank {
 			ds = append(ds, step.unwritten(ds)...)
 		}
-		if t.judge(ds, outcome.Evidence); t.Failure != "" {
+		if t.judge(ds, outcome.Evidence, "steps", strconv.Itoa(i)); t.Failure != "" {
 			return
 		}
 	}
@@ -165,12 +166,14 @@ func (t *trial) finish(last rig.Outcome, err error) {
 }
 
 // judge fails the case at any difference that will not be written to the file.
-func (t *trial) judge(ds []difference, evidence rig.Evidence) {
+// within leads from the case to the step that they are of, if they are of one.
+func (t *trial) judge(ds []difference, evidence rig.Evidence, within ...string) {
 	var line int
 	var whys []string
 	for _, d := range ds {
 		if t.update && d.got != "" {
-			t.updates = append(t.updates, d)
+			owner := append([]string{"cases", strconv.Itoa(t.Case.index)}, within...)
+			t.updates = append(t.updates, update{d.in.Line, owner, d.path, d.got})
 			continue
 		}
 		if whys = append(whys, d.why); line == 0 {

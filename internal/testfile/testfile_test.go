@@ -19,7 +19,7 @@ import (
 func values(depth int) *rapid.Generator[any] {
 	kinds := []*rapid.Generator[any]{
 		rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Int().AsAny(), rapid.Float64().AsAny(), rapid.String().AsAny(),
-		rapid.SampledFrom([]any{"null", "1", "yes", "a: b", "${x}", " #", "<<", blankMark}),
+		rapid.SampledFrom([]any{"null", "1", "yes", "a: b", "${x}", " #", "<<", "- a", "it's"}),
 	}
 	if depth > 0 {
 		inner := values(depth - 1)
@@ -37,11 +37,9 @@ func TestWhatUpdateWritesReadsBackTheSame(t *testing.T) {
 		lines := rapid.SliceOf(rapid.SampledFrom([]string{"a\t1", "", " b", "c ", "\r", "# d", "\t"})).Draw(t, "lines")
 		value := rapid.OneOf(values(2), rapid.Just[any](strings.Join(lines, "\n"))).Draw(t, "value")
 
-		root, err := yamlfile.Parse("file", source, yamlfile.Options{})
+		updated, err := rewrite(source, []update{{path: []string{"a"}, value: show(value)}})
 		require.NoError(t, err)
-		updated, err := rewrite(source, []difference{{in: root, path: []string{"a"}, got: show(value)}})
-		require.NoError(t, err)
-		root, err = yamlfile.Parse("file", updated, yamlfile.Options{})
+		root, err := yamlfile.Parse("file", updated, yamlfile.Options{})
 		require.NoError(t, err, updated)
 		require.Equal(t, show(value), show(root.Get("a").Value()), updated)
 		require.Equal(t, 2, root.Get("b").Value())
@@ -55,11 +53,15 @@ streams: [{from: words, to: count}]
 `
 
 func load(t testing.TB, source string) (*File, error) {
+	return Load(t.Context(), write(t, source), flux.Options{}, false)
+}
+
+func write(t testing.TB, source string) string {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "topology.yaml"), []byte(builtins), 0o600))
 	path := filepath.Join(dir, "a.test.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(source), 0o600))
-	return Load(t.Context(), path, flux.Options{}, false)
+	return path
 }
 
 const stale = `topology: .
@@ -83,19 +85,26 @@ func TestUpdateOfAFileSavedOnWindows(t *testing.T) {
 	assert.Equal(t, windows.Replace(strings.Replace(stale, "[[é, 2]]", `[["é", 1]]`, 1)), string(updated))
 }
 
-func TestUpdateLeavesAloneWhatItWouldSpoil(t *testing.T) {
-	t.Run("a newer file", func(t *testing.T) {
-		f, err := load(t, stale)
-		require.NoError(t, err)
-		results := slices.Collect(f.Run(t.Context(), Options{Update: true}))
-		require.NoError(t, os.WriteFile(f.Path, []byte("# edited\n"+stale), 0o600))
-		assert.ErrorContains(t, f.Update(results), "it changed while its cases ran")
-	})
-	t.Run("an anchor", func(t *testing.T) {
-		f, err := load(t, strings.Replace(stale, "emits:", "emits: &shared", 1))
-		require.NoError(t, err)
-		assert.ErrorContains(t, f.Update(slices.Collect(f.Run(t.Context(), Options{Update: true}))), "YAML anchor")
-	})
+func TestUpdateLeavesAloneANewerFile(t *testing.T) {
+	f, err := load(t, stale)
+	require.NoError(t, err)
+	results := slices.Collect(f.Run(t.Context(), Options{Update: true}))
+	require.NoError(t, os.WriteFile(f.Path, []byte("# edited\n"+stale), 0o600))
+	assert.ErrorContains(t, f.Update(results), "it changed while its cases ran")
+}
+
+func TestAnExpectationThatChecksNothingIsAMistake(t *testing.T) {
+	for rest, want := range map[string]string{
+		"steps: [{send: [a], acks: [1], emits: }]":                                   "emits has no value",
+		"steps: [{send: [a], acks: [1]}], output: ":                                  "output has no value",
+		"steps: [{send: [a], emits: {count: }}]":                                     "count has no value",
+		"steps: [{send: [a], emits: {}}]":                                            "emits names no bolt",
+		"steps: [{send: [a], emits: {count: [[b]], count: [[a, 1]]}}]":               `"count" is given twice`,
+		"component: count, steps: [{send: [a], emits: [{values: [a], anchors: ~}]}]": "anchors has no value",
+	} {
+		_, err := load(t, "topology: .\ncases: [{name: a, "+rest+"}]")
+		assert.ErrorContains(t, err, want, rest)
+	}
 }
 
 func FuzzLoad(f *testing.F) {
