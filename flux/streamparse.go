@@ -3,8 +3,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -44,7 +42,7 @@ func asksForStreamparse(dir string, opts Options) bool {
 }
 
 func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, error) {
-	root, err := readJSON(filepath.Join(dir, streamparseConfig))
+	root, err := yamlfile.ReadJSON(filepath.Join(dir, streamparseConfig))
 	if err != nil {
 		return nil, err
 	}
@@ -83,20 +81,6 @@ func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, e
 		project.Streamparse = cluster
 	}
 	return project, err
-}
-
-// readJSON reads JSON as the YAML that it also is, for the sake of places.
-func readJSON(path string) (*node, error) {
-	source, err := yamlfile.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
-		before := source[:max(bad.Offset-1, 0)]
-		pos := yamlfile.Pos{File: path, Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndex(before, "\n")}
-		return nil, yamlfile.Mistakes{{Pos: pos, Message: "not valid JSON: " + bad.Error()}}
-	}
-	return yamlfile.Parse(path, source, yamlfile.Options{})
 }
 
 func chooseEnv(root *node, name string) (string, *node, error) {

@@ -37,12 +37,12 @@ func (b *builder) build(from *yaml.Node, depth int) (*Node, error) {
 		}
 		children = append(children, child)
 		n.size, n.height = n.size+child.Collection().size, max(n.height, child.height+1)
-		if n.size > MaxValues {
-			return nil, mistakeAt(pos, "with its aliases written out, this has more than %d values", MaxValues)
+		if n.size > maxValues {
+			return nil, mistakeAt(pos, "with its aliases written out, this has more than %d values", maxValues)
 		}
 	}
-	if depth+n.height-1 > MaxDepth {
-		return nil, mistakeAt(pos, "values are nested more than %d deep", MaxDepth)
+	if depth+n.height-1 > maxDepth {
+		return nil, tooDeep(pos)
 	}
 	if from.Anchor != "" {
 		b.built[from] = n
@@ -57,6 +57,8 @@ func (b *builder) build(from *yaml.Node, depth int) (*Node, error) {
 	}
 	return n, nil
 }
+
+func tooDeep(pos Pos) error { return mistakeAt(pos, "values are nested more than %d deep", maxDepth) }
 
 func (b *builder) setScalar(n *Node, from *yaml.Node) {
 	quoted := from.Style&^yaml.TaggedStyle != 0

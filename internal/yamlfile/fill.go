@@ -118,10 +118,11 @@ func (n *Node) moveTo(pos Pos) {
 
 // ParseValue types a word of the command line: it is a number, a boolean, null,
 // a [list], a {map} or "quoted" if it is wholly that, and otherwise text.
+// It follows YAML 1.2, as sparse does, so no and 12:30 are text.
 func ParseValue(s string) any {
 	n := &Node{Text: s}
-	if b := (builder{opts: Options{YAML11: true}}); s != "" && !b.readWhole(n, Filling{Text: s, Unquote: true}) {
-		return resolve(s, true)
+	if b := new(builder); s != "" && !b.readWhole(n, Filling{Text: s, Unquote: true}) {
+		return resolve(s, false)
 	}
 	n.value = n.Text
 	return n.Value()

@@ -20,8 +20,8 @@ import (
 // The limits on a file.
 const (
 	MaxBytes  = 4 << 20
-	MaxDepth  = 100
-	MaxValues = 1_000_000 // with every alias written out
+	maxDepth  = 100
+	maxValues = 1_000_000 // with every alias written out
 )
 
 // Options say how a file is read. The zero value reads plain YAML 1.2.

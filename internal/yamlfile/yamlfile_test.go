@@ -150,8 +150,32 @@ func TestParseValue(t *testing.T) {
 	for word, want := range map[string]any{
 		"5": 5, "true": true, "null": nil, "": "", `"5"`: "5", "a: b # c": "a: b # c", "[a].txt": "[a].txt",
 		"[1, x]": []any{1, "x"}, "{a: 1}": map[string]any{"a": 1},
+		"no": "no", "12:30": "12:30", "010": 10, "[se, no]": []any{"se", "no"},
 	} {
 		assert.Equal(t, want, yamlfile.ParseValue(word), word)
+	}
+}
+
+func TestReadJSON(t *testing.T) {
+	t.Chdir(t.TempDir())
+	read := func(source string) (*yamlfile.Node, error) {
+		require.NoError(t, os.WriteFile("f", []byte(source), 0o600))
+		return yamlfile.ReadJSON("f")
+	}
+
+	root, err := read("\ufeff{\"<<\": [1, 1.0, null, true, {}],\r\n\t\"é\": \"\\ud83d\\ude00\u0085\", \"n\": \"1\"}")
+	require.NoError(t, err)
+	assert.Equal(t, map[string]any{"<<": []any{1, 1.0, nil, true, map[string]any{}}, "é": "😀\u0085", "n": "1"}, root.Value())
+	assert.Equal(t, "f:2:2", root.Key("é").String())
+	assert.Equal(t, "f:2:7", root.Get("é").String())
+
+	for source, want := range map[string]string{
+		"":              "f:1:1: not valid JSON",
+		"{\n\"é\": 1,}": "f:2:8: not valid JSON",
+		strings.Repeat("[", 101) + strings.Repeat("]", 101): "f:1:101: values are nested more than 100 deep",
+	} {
+		_, err := read(source)
+		assert.ErrorContains(t, err, want)
 	}
 }
 
