@@ -5,9 +5,12 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/stormhost/stormhost/shell"
 	"github.com/stormhost/stormhost/topology"
@@ -26,7 +29,8 @@ type Options struct {
 	Workers int
 	// Platform is the nodes' GOOS/GOARCH. A Go program in the jar must match it.
 	Platform string
-	// Include names more files and folders for the jar, and Exclude those to keep out.
+	// Include names more files and folders for the jar, and Exclude those to keep
+	// out. A path that is in both is included.
 	Include, Exclude []string
 	// StandIn is asked about each node that is not a [shell.Cmd]. It returns the
 	// program that does the node's work on the cluster, or nil if there is none.
@@ -62,7 +66,8 @@ type Bundle struct {
 //
 // The jar holds the folder that each command starts in, what the command names
 // outside that by a relative path, and stormhost's adapters. It leaves out hidden
-// files, virtualenvs and caches. Programs from the PATH must be on each node.
+// files, private keys, topology files, virtualenvs, caches, and links to what it
+// does not hold. Programs from the PATH must be on each node.
 func Pack(t *topology.Topology, opts Options) (*Bundle, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
@@ -79,7 +84,7 @@ func Pack(t *topology.Topology, opts Options) (*Bundle, error) {
 		},
 		topology: t,
 		opts:     opts,
-		jar:      &jarContents{files: map[string]File{}},
+		jar:      &jarContents{files: map[string]File{}, folders: map[string]bool{}},
 	}
 	if err := p.pack(); err != nil {
 		return nil, err
@@ -111,7 +116,6 @@ func (p *packer) pack() error {
 	if err != nil {
 		return err
 	}
-	p.LeftOut = project.leftOut
 	p.checkName()
 	p.conf = p.topologyConf()
 	p.spec = topologySpec{Spouts: map[string]componentSpec{}, Bolts: map[string]componentSpec{}}
@@ -135,7 +139,38 @@ func (p *packer) pack() error {
 		return err
 	}
 	p.Files = p.jar.sorted()
+	p.noteFiles(project)
 	return nil
+}
+
+// noteFiles says what a child may miss on the nodes.
+func (p *packer) noteFiles(project *project) {
+	var foreign []string
+	for _, file := range p.Files {
+		if file.source != "" {
+			delete(project.leftOut, place(file.source)) // it is shipped for another reason
+		}
+		if strings.ContainsFunc(file.Name, func(r rune) bool { return r > unicode.MaxASCII }) {
+			foreign = append(foreign, file.Name)
+		}
+	}
+	p.LeftOut = slices.Sorted(maps.Keys(project.leftOut))
+	leftAs := func(why reason) []string {
+		return slices.DeleteFunc(slices.Clone(p.LeftOut), func(file string) bool { return project.leftOut[file] != why })
+	}
+	p.noteSome("left out as secret, unless you include it: %s", leftAs(private))
+	p.noteSome("left out as a link to what is not shipped, unless you include it: %s", leftAs(strayLink))
+	p.noteSome("a Supervisor without a UTF-8 locale spoils a name that is not ASCII: %s", foreign)
+}
+
+func (p *packer) noteSome(format string, names []string) {
+	const most = 5
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	if len(names) > 0 {
+		p.note(format, strings.Join(names, ", "))
+	}
 }
 
 // child works out how a node starts. If it needs a folder of its own, that is home.
@@ -147,7 +182,7 @@ func (p *packer) child(n *topology.Node, project *project, home string) (*launch
 		if program, err := p.opts.StandIn(n); err != nil {
 			return nil, err
 		} else if program != nil {
-			return p.program(program, home)
+			return p.program(program, project, home)
 		}
 	}
 	return nil, errors.New("it is Go code inside this process, and Storm runs only child processes; " +
@@ -163,12 +198,16 @@ func (p *packer) command(n *topology.Node, cmd *shell.Cmd, project *project) (*l
 	case !n.IsSpout && cmd.Heartbeats == shell.Off:
 		return nil, errors.New("it has heartbeats turned off, but Storm always sends them")
 	}
-	l, elsewhere, err := project.locate(cmd)
+	l, missing, err := project.locate(cmd)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range elsewhere {
-		p.note("%s %q needs %s on every node: an absolute path is not shipped", n.Kind(), n.ID, file)
+	for _, file := range missing {
+		if filepath.IsAbs(file) {
+			p.note("%s %q needs %s on every node: an absolute path is not shipped", n.Kind(), n.ID, file)
+		} else {
+			p.note("%s %q names %s, which is not shipped unless you include it", n.Kind(), n.ID, file)
+		}
 	}
 	if file, shipped := p.jar.files[path.Join(l.dir, l.args[0])]; shipped && strings.Contains(l.args[0], "/") {
 		if err := p.checkPlatform(file.source); err != nil {
@@ -179,7 +218,7 @@ func (p *packer) command(n *topology.Node, cmd *shell.Cmd, project *project) (*l
 	return l, l.setEnv(cmd.Env)
 }
 
-func (p *packer) program(program *Program, home string) (*launcher, error) {
+func (p *packer) program(program *Program, project *project, home string) (*launcher, error) {
 	if err := p.checkPlatform(program.Path); err != nil {
 		return nil, err
 	}
@@ -187,7 +226,11 @@ func (p *packer) program(program *Program, home string) (*launcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name, source := range program.Files {
+	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
+		source := program.Files[name]
+		if project.isExcluded(resolve(source)) && !p.jar.has(project.name(place(source))) {
+			return nil, fmt.Errorf("it needs %s, which is kept out of the jar", source)
+		}
 		if err := p.jar.addFile(path.Join(home, name), source); err != nil {
 			return nil, err
 		}

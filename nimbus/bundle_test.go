@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // writeTree makes executables of the files that start with #!.
 func writeTree(t *testing.T, files map[string]string) string {
 	t.Helper()
-	dir := t.TempDir()
+	dir := resolve(t.TempDir())
 	for name, content := range files {
 		file, mode := filepath.Join(dir, name), os.FileMode(0o644)
 		if strings.HasPrefix(content, "#!") {
@@ -89,9 +89,7 @@ func TestTheJarLeavesOutWhatIsPrivateOrLocal(t *testing.T) {
 		".git/config": "", ".env": "", "lib/.env.prod": "", "Prod.ENV": "", "lib/__pycache__/a.pyc": "",
 		"any-name/pyvenv.cfg": "", "any-name/lib/x.py": "", "conda/conda-meta/history": "", "topology.yaml": "",
 	})
-	for link, target := range map[string]string{"linked.py": "bolt.py", "lib/loop": "..", "dangling": "nowhere", "alias.yaml": "topology.yaml"} {
-		require.NoError(t, os.Symlink(target, filepath.Join(dir, link)))
-	}
+	link(t, dir, map[string]string{"linked.py": "bolt.py", "lib/loop": "..", "dangling": "nowhere", "alias.yaml": "topology.yaml"})
 	topo := pipeline(dir, "python3", "bolt.py")
 	opts := Options{Include: []string{dir + "/.wanted"}, Exclude: []string{dir + "/topology.yaml"}}
 	require.NoError(t, mustPack(t, topo, opts).SaveJar(dir+"/earlier.jar"))
@@ -102,6 +100,93 @@ func TestTheJarLeavesOutWhatIsPrivateOrLocal(t *testing.T) {
 	assert.Contains(t, bundle.LeftOut, dir+"/any-name")
 	assert.NotContains(t, bundle.LeftOut, dir+"/.wanted")
 	assert.ErrorContains(t, bundle.SaveJar(dir+"/bolt.py"), "not a jar that stormhost wrote")
+}
+
+func link(t *testing.T, dir string, links map[string]string) {
+	t.Helper()
+	for name, target := range links {
+		require.NoError(t, os.Symlink(target, filepath.Join(dir, name)))
+	}
+}
+
+func TestSecretsStayBehindAndAreNamed(t *testing.T) {
+	const key = "-----BEGIN RSA PRIVATE KEY-----"
+	dir := writeTree(t, map[string]string{
+		"bolt.py": "MARK = '" + key + "'", "ca.pem": "-----BEGIN CERTIFICATE-----", "settings.yaml": "limit: 1", "my.env.py": "",
+		"id_rsa": key, "client.pem": key, "account.json": `{"key": "` + key, "store.P12": "", "app.env.production": "", ".env": "",
+		"prod.yaml": "name: a\r\nspouts:\r\n", "flux.yml": "components: [{className: org.apache.storm.X}]", "a.yaml~": "", "a.bak": "",
+	})
+	bundle := mustPack(t, pipeline(dir, "python3", "bolt.py"), Options{Include: []string{dir + "/client.pem"}})
+
+	assert.Equal(t, []string{"bolt.py", "ca.pem", "client.pem", "my.env.py", "settings.yaml"}, userFiles(bundle))
+	assert.Equal(t, "left out as secret, unless you include it: .env, account.json, app.env.production, id_rsa, store.P12",
+		strings.ReplaceAll(strings.Join(bundle.Notes, "\n"), dir+"/", ""))
+}
+
+func TestLinksAreFollowedOnlyToWhatIsShipped(t *testing.T) {
+	root := writeTree(t, map[string]string{
+		"app/lib/a.py": "", "app/.env": "", "app/.git/config": "", "app/notes/today": "",
+		"home/diary": "", "shared/bolt.py": "", "shared/other.py": "", "models/m.bin": "",
+	})
+	link(t, root+"/app", map[string]string{
+		"inside": "lib", "bolt.py": "../shared/bolt.py", "models": "../models",
+		"home": "../home", "up": "..", "diary": root + "/home/diary", "settings": ".env", "remote": ".git/config", "note": "notes/today", "self": "self",
+	})
+	opts := Options{Include: []string{root + "/app/models"}, Exclude: []string{root + "/app/notes"}}
+	bundle := mustPack(t, pipeline(root+"/app", "python3", "bolt.py"), opts)
+
+	assert.Equal(t, []string{"bolt.py", "inside/a.py", "lib/a.py", "models/m.bin"}, userFiles(bundle))
+	assert.Regexp(t, `a link to what is not shipped.*/app/diary, .*/app/home, .*, and 1 more$`, bundle.Notes[1])
+
+	t.Setenv("HOME", root+"/home")
+	_, err := Pack(pipeline(root+"/app/home", "cat"), Options{})
+	assert.ErrorContains(t, err, "would hold all of "+root+"/home")
+	_, err = Pack(pipeline(root+"/app", "cat", "settings"), Options{})
+	assert.ErrorContains(t, err, "names settings, which is left out")
+}
+
+func TestNothingExcludedIsShippedBecauseItIsNamed(t *testing.T) {
+	root := writeTree(t, map[string]string{"app/x": "", "data/a.txt": "", "tool": "#!"})
+	for _, exclude := range []string{"/data", "/data/a.txt"} {
+		opts := Options{Exclude: []string{root + exclude}}
+		topo := pipeline(root+"/app", "cat", "--from=../data/a.txt")
+		_, err := Pack(topo, opts)
+		assert.ErrorContains(t, err, "names ../data/a.txt, which is left out")
+
+		topo.Node("bolt").Component = topology.Func(nil)
+		opts.StandIn = func(*topology.Node) (*Program, error) {
+			return &Program{Path: root + "/tool", Files: map[string]string{"a": root + "/data/a.txt"}}, nil
+		}
+		_, err = Pack(topo, opts)
+		assert.ErrorContains(t, err, "a.txt, which is kept out")
+	}
+	bundle := mustPack(t, pipeline(root+"/app", "echo", "started"), Options{Exclude: []string{root + "/app"}})
+	assert.Empty(t, userFiles(bundle))
+	assert.Equal(t, "started\n", launch(t, bundle))
+}
+
+func TestAProjectBehindALinkKeepsItsOwnParent(t *testing.T) {
+	root := writeTree(t, map[string]string{
+		"v2/app/tool": "#!/bin/sh\ncat \"${1#--in=}\" \"$2\"/b; ls -d out/new", "v2/app/more/b": "b ", "v2/a": "right ", "a": "wrong ",
+	})
+	require.NoError(t, os.MkdirAll(root+"/v2/app/out/new", 0o755))
+	link(t, root, map[string]string{"current": "v2/app"})
+	bundle := mustPack(t, pipeline(root+"/current", "./tool", "--in=../a", root+"/current/more"), Options{})
+
+	assert.Equal(t, "./tool --in=../a ./more", bundle.Commands["bolt"])
+	assert.Equal(t, "right b out/new\n", launch(t, bundle))
+}
+
+func TestWhatAChildWillMissIsNoted(t *testing.T) {
+	root := writeTree(t, map[string]string{"app/données": "", "lib/a.rb": "", "packages/b.py": ""})
+	topo := pipeline(root+"/app", "ruby", "-I../lib", "-e", "1", ".")
+	boltCmd(topo).Env = map[string]string{"PYTHONPATH": ".:../packages"}
+
+	assert.Equal(t, []string{
+		`bolt "bolt" names ../lib, which is not shipped unless you include it`,
+		`bolt "bolt" names ../packages, which is not shipped unless you include it`,
+		"a Supervisor without a UTF-8 locale spoils a name that is not ASCII: données",
+	}, mustPack(t, topo, Options{}).Notes)
 }
 
 func TestWordsAndVariablesReachTheChildUnchanged(t *testing.T) {
@@ -187,7 +272,7 @@ func TestPackRefusesWhatStormCannotRun(t *testing.T) {
 	require.NoError(t, os.Symlink(self, dir+"/go-bolt"))
 	huge := t.TempDir()
 	require.NoError(t, os.WriteFile(huge+"/sparse", nil, 0o644))
-	require.NoError(t, os.Truncate(huge+"/sparse", MaxJarSize+1))
+	require.NoError(t, os.Truncate(huge+"/sparse", maxJarSize+1))
 	t.Setenv("HOME", t.TempDir())
 
 	type T = *topology.Topology

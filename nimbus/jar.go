@@ -18,8 +18,8 @@ import (
 
 // Limits on what one jar holds.
 const (
-	MaxJarSize  = 1 << 30 // bytes, before compression
-	MaxJarFiles = 200_000
+	maxJarSize  = 1 << 30 // bytes, before compression
+	maxJarFiles = 200_000
 )
 
 // jarComment marks the jars written here, so that one is never packed into the next.
@@ -36,8 +36,22 @@ type File struct {
 }
 
 type jarContents struct {
-	files map[string]File
-	size  int64 // of those from the disk
+	files   map[string]File
+	folders map[string]bool // the user's
+	size    int64           // of the files from the disk
+}
+
+func (j *jarContents) has(name string) bool { return j.files[name].Name != "" || j.folders[name] }
+
+// emptyFolders returns the folders that hold no file, which Storm does not unpack.
+func (j *jarContents) emptyFolders() []string {
+	empty := maps.Clone(j.folders)
+	for name := range j.files {
+		for ; name != "."; name = path.Dir(name) {
+			delete(empty, path.Dir(name))
+		}
+	}
+	return slices.Sorted(maps.Keys(empty))
 }
 
 func (j *jarContents) sorted() []File {
@@ -58,9 +72,9 @@ func (j *jarContents) addFile(name, source string) error {
 	case !utf8.ValidString(name):
 		return fmt.Errorf("the name %q is not UTF-8, so Storm could not unpack the jar", source)
 	}
-	if j.size += info.Size() - j.files[name].Size; j.size > MaxJarSize || len(j.files) >= MaxJarFiles {
+	if j.size += info.Size() - j.files[name].Size; j.size > maxJarSize || len(j.files) >= maxJarFiles {
 		return fmt.Errorf("with %s the jar passes its limit of %d GiB or %d files; exclude what the components do not need",
-			source, MaxJarSize>>30, MaxJarFiles)
+			source, maxJarSize>>30, maxJarFiles)
 	}
 	j.files[name] = File{Name: name, Size: info.Size(), source: source, executable: info.Mode()&0o100 != 0}
 	return nil

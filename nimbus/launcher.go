@@ -54,7 +54,7 @@ func (l *launcher) script() []byte {
 		fmt.Fprintf(&script, "export %s=%s%s\n", name, inherited, shellescape.Quote(l.env[name]))
 	}
 	fmt.Fprintf(&script, ". ./%s\n", setupScript)
-	// Storm does not unpack an empty folder.
+	// The folder itself may be kept out of the jar.
 	fmt.Fprintf(&script, "mkdir -p %[1]s && cd %[1]s || exit\n", shellescape.Quote("./"+l.dir))
 	if l.logDir != "" {
 		fmt.Fprintf(&script, "mkdir -p -- %s\n", shellescape.Quote(l.logDir))
@@ -73,12 +73,15 @@ func (j *jarContents) addSetup() error {
 	var executables []string
 	for _, file := range j.sorted() {
 		if file.executable {
-			executables = append(executables, "./"+file.Name)
+			executables = append(executables, file.Name)
 		}
 	}
 	var script bytes.Buffer
 	for names := range slices.Chunk(executables, 200) {
-		fmt.Fprintf(&script, "chmod +x %s\n", shellescape.QuoteCommand(names))
+		fmt.Fprintf(&script, "chmod -- +x %s\n", shellescape.QuoteCommand(names))
+	}
+	for names := range slices.Chunk(j.emptyFolders(), 200) {
+		fmt.Fprintf(&script, "mkdir -p -- %s\n", shellescape.QuoteCommand(names))
 	}
 	script.WriteString(adapterEnvironment())
 	j.addData(setupScript, script.Bytes())
