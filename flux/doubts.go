@@ -25,6 +25,17 @@ func (l *loader) refuseFeedback() {
 	}
 }
 
+// warnOfMissingTicks names each bolt that would hold its tuples for ever.
+func (l *loader) warnOfMissingTicks() {
+	for _, id := range l.batching {
+		n := l.topology.Node(id)
+		if n.Config.Int(topology.KeyTickPeriod, l.topology.Config.Int(topology.KeyTickPeriod, 0)) == 0 {
+			l.warnings.Add(l.built[n].Node, "%q is a BatchingBolt and gets no ticks, so it will never process a batch; set %s in its config",
+				id, topology.KeyTickPeriod)
+		}
+	}
+}
+
 // hostKeys are settings that change a run, and that no other key of Storm's resembles.
 var hostKeys = []string{
 	topology.KeyDebug, topology.KeyMessageTimeout, topology.KeyEnableTimeouts, topology.KeySubprocessTimeout,

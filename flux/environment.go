@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -28,8 +29,6 @@ func (l *loader) envConfig(env *node) map[string]setting {
 		{keyLogPath, log.Get("path")},
 		{"pystorm.log.file", env.Get("log_file")},
 		{"pystorm.log.file", log.Get("file")},
-		{"pystorm.log.max_bytes", log.Get("max_bytes")},
-		{"pystorm.log.backup_count", log.Get("backup_count")},
 		{keyLogLevel, log.Get("level")},
 		{"use_virtualenv", env.Get("use_virtualenv")},
 		{"virtualenv_root", env.Get("virtualenv_root")},
@@ -41,6 +40,16 @@ func (l *loader) envConfig(env *node) map[string]setting {
 		config[from.key] = setting{from.value.Value(), from.value}
 		if from.key == keyLogLevel {
 			config[from.key] = setting{strings.ToLower(from.value.Text), from.value}
+		}
+	}
+	// pystorm would die of anything but a whole number, which is all that sparse passes on.
+	for _, key := range []string{"max_bytes", "backup_count"} {
+		if size := log.Get(key); size.IsEmpty() {
+			continue
+		} else if n, ok := size.Value().(int); ok {
+			config["pystorm.log."+key] = setting{n, size}
+		} else {
+			l.warnings.Add(size, "%s is not written as a whole number, so it is ignored, as sparse ignores it", key)
 		}
 	}
 	return config
@@ -56,8 +65,24 @@ func (l *loader) cluster(envName string, env *node) *Streamparse {
 		name, _ := config["virtualenv_name"].(string)
 		s.UseVirtualenv, s.VirtualenvName = config.Bool("use_virtualenv", true), cmp.Or(name, l.topology.Name)
 		s.VirtualenvRoot, _ = config["virtualenv_root"].(string)
+		if workers := machines(config["storm.workers.list"]); len(workers) > 0 {
+			s.Workers = workers
+		}
 	}
 	return s
+}
+
+// machines takes a list, or names with commas between them.
+func machines(value any) (names []string) {
+	switch value := value.(type) {
+	case string:
+		return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+	case []any:
+		for _, name := range value {
+			names = append(names, fmt.Sprint(name))
+		}
+	}
+	return names
 }
 
 // adjustConfig makes the last changes that sparse makes, and those of a local run.

@@ -99,6 +99,10 @@ func TestWhichPython(t *testing.T) {
 -- asked/bin/python --
 -- asked/bin/streamparse_run --
 #!/moved/bin/python
+-- my env/bin/python --
+-- my env/bin/streamparse_run --
+#!/bin/sh
+'''exec' "/my env/bin/python" "$0" "$@"
 `)
 	t.Setenv("PATH", filepath.Join(dir, "bin"))
 	program := func(name, python string) string {
@@ -118,5 +122,6 @@ func TestWhichPython(t *testing.T) {
 	assert.Equal(t, "active/bin/python", program("python", ""))
 	assert.Equal(t, "asked/bin/python", program("python", "asked"))
 	assert.Equal(t, "asked/bin/python asked/bin/streamparse_run", program("streamparse_run", "asked/bin/python"))
+	assert.Equal(t, "my env/bin/python my env/bin/streamparse_run", program("streamparse_run", "my env"))
 	assert.Equal(t, "--python: gone is neither a program nor a virtualenv", program("python", "gone"))
 }

@@ -81,8 +81,9 @@ type Project struct {
 // defaultFiles are what a folder is searched for.
 var defaultFiles = []string{"topology.yaml", "topology.yml"}
 
-// Load reads a YAML file, a folder that holds topology.yaml, or the folder of a
-// streamparse project. ctx bounds the import of the last.
+// Load reads a YAML file, a folder that holds topology.yaml, or a streamparse
+// project, given as its folder, its config file or one of its topologies. ctx
+// bounds the import of a streamparse topology.
 func Load(ctx context.Context, path string, opts Options) (*Project, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -97,19 +98,19 @@ func Load(ctx context.Context, path string, opts Options) (*Project, error) {
 		}
 	}
 	if isStreamparse(path) {
-		return loadStreamparse(ctx, path, opts)
+		return loadStreamparse(ctx, filepath.Join(path, streamparseConfig), opts)
 	}
 	return nil, noTopology(path)
 }
 
 func loadFile(ctx context.Context, path string, opts Options) (*Project, error) {
-	dir, extension := filepath.Dir(path), strings.ToLower(filepath.Ext(path))
-	switch root := filepath.Join(dir, ".."); {
-	case filepath.Base(path) == streamparseConfig && isStreamparse(dir):
-		return loadStreamparse(ctx, dir, opts)
-	case extension == ".py" && isStreamparse(root):
+	if config := configOfTopology(path); config != "" {
 		opts.Name = strings.TrimSuffix(filepath.Base(path), ".py")
-		return loadStreamparse(ctx, root, opts)
+		return loadStreamparse(ctx, config, opts)
+	}
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case isStreamparseConfig(path):
+		return loadStreamparse(ctx, path, opts)
 	case extension == ".clj" || extension == ".java" || extension == ".jar":
 		return nil, needsJVM(path)
 	case isScript(path):
@@ -150,6 +151,12 @@ func exists(path string) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // under resolves a path that a file in dir gives.

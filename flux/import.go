@@ -30,6 +30,8 @@ type imported struct {
 	}
 	Config     json.RawMessage
 	ConfigLine int
+	Classes    []string // the file's topologies, of which the first is described
+	Batching   []string // the ids of its BatchingBolts
 	Failure    *importFailure
 }
 
@@ -63,6 +65,11 @@ func (l *loader) importTopology(ctx context.Context, env string) (*plan, error) 
 	case printed != "":
 		l.notes = append(l.notes, fmt.Sprintf("importing %s printed: %s", l.path, printed))
 	}
+	if len(answer.Classes) > 1 {
+		l.notes = append(l.notes, fmt.Sprintf("%s defines or imports the topologies %s; as with sparse, the first is taken",
+			l.path, strings.Join(answer.Classes, ", ")))
+	}
+	l.batching = answer.Batching
 	return l.planImported(answer), nil
 }
 

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ type part struct {
 }
 
 // read reads a file and its includes. chain holds the files that include it.
-func (l *loader) read(path string, chain []os.FileInfo) (*plan, error) {
+func (l *loader) read(path string, chain []string) (*plan, error) {
 	l.files = append(l.files, absolute(path))
 	root, err := yamlfile.Read(path, yamlfile.Options{YAML11: true, Fill: l.values.fill})
 	if err != nil {
@@ -51,9 +50,7 @@ func (l *loader) read(path string, chain []os.FileInfo) (*plan, error) {
 	var f file
 	l.decode("a topology file", root, &f)
 	p := l.newPlan(root, &f)
-	if info, err := os.Stat(path); err == nil {
-		chain = append(slices.Clip(chain), info)
-	}
+	chain = append(slices.Clip(chain), path)
 	for _, in := range f.Includes {
 		if included := l.include(path, in, chain); included != nil {
 			l.merge(p, included, in.Override)
@@ -108,7 +105,7 @@ func (p *plan) find(c part) int {
 	return slices.IndexFunc(p.parts, func(other part) bool { return other.ID == c.ID && other.isSpout == c.isSpout })
 }
 
-func (l *loader) include(from string, in include, chain []os.FileInfo) *plan {
+func (l *loader) include(from string, in include, chain []string) *plan {
 	if in.File == "" || in.Node.At("file").Unfilled != nil {
 		return nil
 	}
@@ -124,8 +121,7 @@ func (l *loader) include(from string, in include, chain []os.FileInfo) *plan {
 		l.mistakes.Add(at, "there is no file %s", strings.Join(slices.Compact(places), " or "))
 		return nil
 	}
-	info, _ := os.Stat(places[found])
-	if slices.ContainsFunc(chain, func(outer os.FileInfo) bool { return os.SameFile(outer, info) }) {
+	if slices.ContainsFunc(chain, func(outer string) bool { return sameFile(outer, places[found]) }) {
 		l.mistakes.Add(at, "%s includes itself", places[found])
 		return nil
 	}

@@ -32,6 +32,7 @@ type loader struct {
 	incomplete bool     // an include could not be read
 	evaluating []string // the ids of the refs being followed
 	references int      // followed so far
+	batching   []string // the ids of the bolts that work only on ticks
 	plan       *plan
 	topology   *topology.Topology
 	built      map[*topology.Node]*built

@@ -70,7 +70,7 @@ func (f *finder) streamparsePython() string {
 	return f.imported
 }
 
-// shebangPython returns the Python that a script's first line names, or "".
+// shebangPython returns the Python that an installed script starts under, or "".
 func shebangPython(script string) string {
 	f, err := os.Open(script)
 	if err != nil {
@@ -80,6 +80,12 @@ func shebangPython(script string) string {
 	lines := bufio.NewScanner(f)
 	lines.Scan()
 	words := strings.Fields(strings.TrimPrefix(lines.Text(), "#!"))
+	// pip and uv go by way of sh if the path is long or has a space in it.
+	if resolved, err := filepath.EvalSymlinks(script); err == nil && lines.Scan() && strings.HasPrefix(lines.Text(), "'''exec' ") {
+		if beside := filepath.Join(filepath.Dir(resolved), "python"); onPath(beside) {
+			return beside
+		}
+	}
 	if len(words) == 0 || interpreterOf(filepath.Base(words[0])) != python {
 		return ""
 	}

@@ -41,8 +41,41 @@ func asksForStreamparse(dir string, opts Options) bool {
 	return isStreamparse(dir) && (opts.Environment != "" || exists(filepath.Join(dir, streamparseTopologies, opts.Name+".py")))
 }
 
-func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, error) {
-	root, err := yamlfile.ReadJSON(filepath.Join(dir, streamparseConfig))
+// isStreamparseConfig also takes a file of another name, as sparse's --config does.
+func isStreamparseConfig(path string) bool {
+	if filepath.Ext(path) != ".json" {
+		return false
+	}
+	root, _ := yamlfile.ReadJSON(path) // Whoever reads it next reports its mistakes.
+	return filepath.Base(path) == streamparseConfig || root.Get("envs") != nil
+}
+
+// configOfTopology returns the config.json of the project whose folder of
+// topologies holds a Python file, or "" if there is none.
+func configOfTopology(path string) string {
+	if filepath.Ext(path) != ".py" {
+		return ""
+	}
+	for _, up := range []string{".", "..", "../..", "../../.."} {
+		config := filepath.Join(filepath.Dir(path), up, streamparseConfig)
+		root, _ := yamlfile.ReadJSON(config) // Loading the project reports its mistakes.
+		folder, _ := topologyFolder(root)
+		if exists(config) && sameFile(under(filepath.Dir(config), folder), filepath.Dir(path)) {
+			return config
+		}
+	}
+	return ""
+}
+
+// topologyFolder is relative to the project. config may be nil.
+func topologyFolder(config *node) (string, error) {
+	folder := streamparseTopologies
+	err := yamlfile.DecodeAs("topology_specs", config.Get("topology_specs"), &folder).Err()
+	return folder, err
+}
+
+func loadStreamparse(ctx context.Context, config string, opts Options) (*Project, error) {
+	root, err := yamlfile.ReadJSON(config)
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +83,13 @@ func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, e
 	if err != nil {
 		return nil, err
 	}
-	folder := streamparseTopologies
-	if err := yamlfile.DecodeAs("topology_specs", root.Get("topology_specs"), &folder).Err(); err != nil {
+	folder, err := topologyFolder(root)
+	if err != nil {
 		return nil, err
+	}
+	dir := filepath.Dir(config)
+	if filepath.Base(config) != streamparseConfig && !isDir(under(dir, folder)) {
+		dir = "." // sparse takes the project from there, wherever its config lies.
 	}
 	if opts.Name, err = chooseTopology(under(dir, folder), opts.Name); err != nil {
 		return nil, err
@@ -75,6 +112,7 @@ func loadStreamparse(ctx context.Context, dir string, opts Options) (*Project, e
 	cluster := l.cluster(envName, env)
 	if len(l.mistakes) == 0 {
 		l.adjustConfig()
+		l.warnOfMissingTicks()
 	}
 	project, err := l.project()
 	if err == nil {

@@ -6,17 +6,18 @@ It must run on whatever Python 3 streamparse does.
 
 import sys
 
-del sys.path[0]  # The working directory, which sparse does not search.
+if sys.path[0] == "":  # The working directory, which sparse does not search.
+    del sys.path[0]
 
-import ast  # noqa: E402
-import importlib  # noqa: E402
-import json  # noqa: E402
-import os  # noqa: E402
-import traceback  # noqa: E402
-from typing import Any  # noqa: E402
+import ast
+import importlib
+import json
+import os
+import traceback
+from typing import Any
 
 
-def find_class(path: str, source: str) -> Any:
+def find_classes(path: str, source: str) -> "list[Any]":
     from streamparse.dsl.topology import Topology, TopologyType
 
     folder, name = os.path.split(path)
@@ -28,10 +29,14 @@ def find_class(path: str, source: str) -> Any:
         raise ImportError(
             f"the name {name} is taken by {module!r}; rename the topology's file"
         )
-    for value in vars(module).values():
-        if isinstance(value, TopologyType) and value is not Topology:
-            return value
-    raise LookupError("the file has no subclass of streamparse.Topology")
+    classes = [
+        value
+        for value in vars(module).values()
+        if isinstance(value, TopologyType) and value is not Topology
+    ]
+    if not classes:
+        raise LookupError("the file has no subclass of streamparse.Topology")
+    return list(dict.fromkeys(classes))
 
 
 def assignment_lines(path: str, cls: Any) -> "dict[int, int]":
@@ -60,14 +65,19 @@ def java_object(thrift: Any) -> "dict[str, Any]":
 
 
 def describe_component(spec: Any, env: str) -> "dict[str, Any]":
+    config = json.loads(spec.config)
     component = {
         "id": spec.name,
         "parallelism": spec.par.get(env) if isinstance(spec.par, dict) else spec.par,
-        "config": json.loads(spec.config),
+        "config": config,
         "outputs": {
             name: list(stream.output_fields) for name, stream in spec.outputs.items()
         },
     }
+    # spec() takes no unknown arguments, but Storm passes over unknown config keys.
+    for key in ("acks", "stateless", "heartbeats", "activate"):
+        if "stormhost." + key in config:
+            component[key] = config["stormhost." + key]
     shell = spec.component_object.shell
     if shell is None:
         component.update(java_object(spec.component_object.java_object))
@@ -79,6 +89,16 @@ def describe_component(spec: Any, env: str) -> "dict[str, Any]":
             word for word in (shell.execution_command, shell.script) if word
         ]
     return component
+
+
+def needs_ticks(cls: Any) -> bool:
+    from streamparse import BatchingBolt, TicklessBatchingBolt
+
+    return (
+        issubclass(cls, BatchingBolt)
+        and not issubclass(cls, TicklessBatchingBolt)
+        and cls.process is BatchingBolt.process
+    )
 
 
 def describe_stream(spec: Any, stream: Any, thrift: Any) -> "dict[str, Any]":
@@ -93,7 +113,8 @@ def describe_stream(spec: Any, stream: Any, thrift: Any) -> "dict[str, Any]":
 
 
 def describe(path: str, source: str, env: str) -> "dict[str, Any]":
-    cls = find_class(path, source)
+    classes = find_classes(path, source)
+    cls = classes[0]
     lines = assignment_lines(path, cls)
     entries = []
     for spec in cls.specs:
@@ -110,6 +131,8 @@ def describe(path: str, source: str, env: str) -> "dict[str, Any]":
         "entries": entries,
         "config": cls.config,
         "configLine": lines.get(id(cls.config), 0),
+        "classes": [found.__name__ for found in classes],
+        "batching": [s.name for s in cls.specs if needs_ticks(s.component_cls)],
     }
 
 

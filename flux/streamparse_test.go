@@ -149,6 +149,78 @@ import absent_module
 	assert.Contains(t, named(""), "config.json:3:1: not valid JSON")
 }
 
+func TestStreamparseProjectByOneOfItsFiles(t *testing.T) {
+	venv := testenv.Virtualenv(t)
+	enter(t, sparseProject+`
+-- attic/words.py --
+-- conf/staging.json --
+{"envs": {"staging": {"workers": ["a"], "options": {"storm.workers.list": "b,c"}}}}
+`)
+	open := func(path, env string) (*flux.Project, error) {
+		return flux.Load(t.Context(), path, flux.Options{Python: venv, Environment: env, ReadOnly: true})
+	}
+
+	p, err := open("topologies/words.py", "dev")
+	require.NoError(t, err)
+	assert.Equal(t, "words", p.Topology.Name)
+
+	_, err = open("attic/words.py", "dev")
+	require.ErrorContains(t, err, "attic/words.py is a script")
+
+	p, err = open("conf/staging.json", "")
+	require.NoError(t, err)
+	assert.Equal(t, "staging", p.Streamparse.Environment)
+	assert.Equal(t, []string{"b", "c"}, p.Streamparse.Workers)
+}
+
+func TestStreamparseSettingsAndDoubts(t *testing.T) {
+	venv := testenv.Virtualenv(t)
+	dir := enter(t, `
+-- config.json --
+{"envs": {"dev": {"log": {"max_bytes": "1000", "backup_count": 2}}}}
+-- lib/parts.py --
+from streamparse import BatchingBolt, Spout, TicklessBatchingBolt
+
+class Source(Spout):
+    outputs = ["n"]
+
+class Sum(BatchingBolt):
+    config = {"stormhost.stateless": True, "stormhost.acks": False}
+
+class Save(TicklessBatchingBolt):
+    pass
+-- topologies/sums.py --
+from streamparse import Topology
+from parts import Save, Source, Sum
+
+class First(Topology):
+    source = Source.spec(config={"stormhost.activate": False})
+    starved = Sum.spec(inputs=[source])
+    ticked = Sum.spec(inputs=[source], config={"topology.tick.tuple.freq.secs": 1})
+    tickless = Save.spec(inputs=[source])
+
+class Second(Topology):
+    source = Source.spec()
+`)
+	t.Setenv("PYTHONPATH", dir+"/lib")
+	t.Setenv("PYTHONSAFEPATH", "1")
+
+	p := load(t, flux.Options{Python: venv})
+
+	assert.Equal(t, []string{
+		"topologies/sums.py defines or imports the topologies First, Second; as with sparse, the first is taken",
+		"config.json:1:40: max_bytes is not written as a whole number, so it is ignored, as sparse ignores it",
+		`topologies/sums.py:6: "starved" is a BatchingBolt and gets no ticks, so it will never process a batch; set topology.tick.tuple.freq.secs in its config`,
+	}, p.Warnings)
+	assert.Equal(t, topology.Config{"pystorm.log.backup_count": 2, topology.KeyAckers: 1, topology.KeyWorkers: 1}, p.Topology.Config)
+	assert.True(t, p.Topology.Node("starved").Stateless)
+	assert.Equal(t, new(false), p.Topology.Node("starved").Acks)
+	assert.Equal(t, shell.Off, p.Topology.Node("source").Component.(*shell.Cmd).Activate)
+
+	p = load(t, flux.Options{Python: venv, Config: topology.Config{topology.KeyTickPeriod: 1}})
+	assert.Len(t, p.Warnings, 2)
+}
+
 func TestSparseQuickstart(t *testing.T) {
 	venv, stormhost := testenv.Virtualenv(t), testenv.Stormhost(t)
 	enter(t, "")
