@@ -4,6 +4,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -104,6 +105,6 @@ func (p Project) render() (map[string][]byte, error) {
 // Topology returns the topology's name: the folder's, as far as Storm allows it.
 func (p Project) Topology() (string, error) {
 	dir, err := filepath.Abs(p.Dir)
-	unfitForName := regexp.MustCompile(`[^\pL\pN_-]+`)
-	return unfitForName.ReplaceAllString(filepath.Base(dir), "-"), err
+	unfitForName := regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+	return cmp.Or(strings.Trim(unfitForName.ReplaceAllString(filepath.Base(dir), "-"), "-"), "wordcount"), err
 }
