@@ -214,8 +214,9 @@ func (p *packer) command(n *topology.Node, cmd *shell.Cmd, project *project) (*l
 			return nil, err
 		}
 	}
-	l.logDir, _ = setting(p.topology, n, "pystorm.log.path").(string)
-	return l, l.setEnv(cmd.Env)
+	l.logDir, _ = p.nodeConf(n)["pystorm.log.path"].(string)
+	// Storm reads topology.environment only as it starts a worker, so not a node's own.
+	return l, errors.Join(l.export(environment(stormConf(n.Config)), false), l.export(cmd.Env, true))
 }
 
 func (p *packer) program(program *Program, project *project, home string) (*launcher, error) {

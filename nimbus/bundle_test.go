@@ -265,6 +265,23 @@ func TestConfigIsSaidAsStormWantsIt(t *testing.T) {
 	assert.Equal(t, 5, topo.Config[topology.KeyWorkers], "the caller's topology")
 }
 
+func TestANodesOwnConfigMeansWhatItDoesHere(t *testing.T) {
+	topo := pipeline(t.TempDir(), "sh", "-c", `printf "$A $B"`)
+	topo.Config = topology.Config{topology.KeyWorkerTimeout: 120, "table": "words"}
+	topo.Node("bolt").Config = topology.Config{
+		topology.KeySubprocessTimeout: 60, "table": nil, topology.KeyEnvironment: map[string]any{"A": 1, "B": "common"},
+	}
+	boltCmd(topo).Env = map[string]string{"B": "own"}
+
+	bundle := mustPack(t, topo, Options{})
+	assert.Equal(t, "1 own", launch(t, bundle))
+	assert.NotContains(t, bundle.Config(), topology.KeySubprocessTimeout, "the spout has 120 s")
+	assert.NotContains(t, bundle.spec.Bolts["bolt"].Common.Conf, "table", "a null would hide the topology's")
+
+	topo.Node("spout").Config[topology.KeyWorkerTimeout] = 200
+	assert.Contains(t, mustPack(t, topo, Options{}).Config(), `"topology.subprocess.timeout.secs":200`)
+}
+
 func TestPackRefusesWhatStormCannotRun(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
@@ -283,6 +300,7 @@ func TestPackRefusesWhatStormCannotRun(t *testing.T) {
 		"CUSTOM grouping":           group(topology.Grouping{Type: topology.Custom, Choose: func(topology.Tuple, []int) []int { return nil }}),
 		`the first field, "a"`:      group(topology.Grouping{Type: topology.PartialKey, Fields: []string{"b"}}),
 		"it does not ack":           func(t T) { t.Node("bolt").Acks = new(false) },
+		"ignores a bolt's own":      func(t T) { t.Node("bolt").Config[topology.KeyEnableTimeouts] = false },
 		"always sends them":         func(t T) { boltCmd(t).Heartbeats = shell.Off },
 		"always sends activate":     func(t T) { t.Node("spout").Component.(*shell.Cmd).Activate = shell.Off },
 		`"word count" needs`:        func(t T) { t.Name = "word count" },

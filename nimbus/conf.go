@@ -3,6 +3,7 @@ package nimbus
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 
@@ -24,21 +25,9 @@ var jsonClasses = []any{
 	"java.math.BigInteger",
 }
 
-// setting returns the value that a key has for a node.
-func setting(t *topology.Topology, n *topology.Node, key string) any {
-	if value := n.Config[key]; value != nil {
-		return value
-	}
-	return t.Config[key]
-}
-
 func (p *packer) topologyConf() string {
 	conf := stormConf(p.topology.Config)
-	for key, value := range conf {
-		if value == nil {
-			delete(conf, key) // or it would replace the cluster's default
-		}
-	}
+	maps.DeleteFunc(conf, func(_ string, value any) bool { return value == nil }) // or it would replace the cluster's default
 	conf[topology.KeyWorkers] = p.Workers
 	delete(conf, topology.KeySerializer) // it can only be the default, perhaps under an old name
 	if conf[keySampleRate] == nil {
@@ -52,22 +41,31 @@ func (p *packer) topologyConf() string {
 	default:
 		p.refuse(nil, topology.PartConfig, "%s must be a list", keyKryoRegister)
 	}
-	if env, ok := conf[topology.KeyEnvironment].(map[string]any); ok {
-		for name, value := range env {
-			env[name] = fmt.Sprint(value) // Nimbus takes only strings
-		}
+	if conf[topology.KeyEnvironment] != nil {
+		conf[topology.KeyEnvironment] = environment(conf) // Nimbus takes only strings
 	}
 	p.raiseTimeouts(conf)
 	return p.encode(nil, conf)
 }
 
+// environment returns the variables in a config that [stormConf] has made.
+func environment(conf topology.Config) map[string]string {
+	given, _ := conf[topology.KeyEnvironment].(map[string]any)
+	env := map[string]string{}
+	for name, value := range given {
+		env[name] = fmt.Sprint(value)
+	}
+	return env
+}
+
 // raiseTimeouts gives the whole topology the longest timeouts of any of its
 // nodes, since Storm ignores a node's own.
 func (p *packer) raiseTimeouts(conf topology.Config) {
-	for _, key := range []string{topology.KeyMessageTimeout, topology.KeySubprocessTimeout} {
-		limit, slowest := conf.Int(key, 30), ""
+	const usual = 30
+	raise := func(key string, seconds func(topology.Config) int) {
+		limit, slowest := seconds(conf), ""
 		for _, n := range p.topology.Nodes {
-			if own := n.Config.Int(key, 0); own > limit {
+			if own := seconds(p.nodeConf(n)); own > limit {
 				limit, slowest = own, n.ID
 			}
 		}
@@ -76,14 +74,29 @@ func (p *packer) raiseTimeouts(conf topology.Config) {
 			p.note("Storm has one %s for all, so it is %d, as %q asks", key, limit, slowest)
 		}
 	}
+	raise(topology.KeyMessageTimeout, func(c topology.Config) int { return c.Int(topology.KeyMessageTimeout, usual) })
+	raise(topology.KeySubprocessTimeout, func(c topology.Config) int {
+		return c.Int(topology.KeySubprocessTimeout, c.Int(topology.KeyWorkerTimeout, usual))
+	})
 }
 
-func (p *packer) componentConf(n *topology.Node) string { return p.encode(n, stormConf(n.Config)) }
+// nodeConf returns the settings that hold for a node under stormhost's own host.
+func (p *packer) nodeConf(n *topology.Node) topology.Config {
+	conf := topology.Config{}
+	maps.Copy(conf, p.topology.Config)
+	maps.Copy(conf, stormConf(n.Config))
+	return conf
+}
 
-// stormConf returns a deep copy of c, in JSON's types and as Storm wants its own keys.
+// stormConf returns a deep copy of c, in JSON's types and as Storm wants its own
+// keys. On Storm a null hides an inherited value, so it is kept only where it
+// means "none" here too.
 func stormConf(c topology.Config) topology.Config {
 	conf := topology.Config{}
 	for key, value := range c {
+		if value == nil {
+			continue
+		}
 		encoded, _ := multilang.Encode(value) // the topology is valid
 		conf[key] = encoded.Decode()
 		if f, ok := conf[key].(float64); ok && strings.HasPrefix(key, "topology.") && f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
@@ -91,8 +104,8 @@ func stormConf(c topology.Config) topology.Config {
 		}
 	}
 	for _, key := range []string{topology.KeyMaxSpoutPending, topology.KeyTickPeriod} {
-		if conf.Int(key, -1) == 0 {
-			conf[key] = nil // Storm's way to say none
+		if _, given := c[key]; given && conf.Int(key, 0) == 0 {
+			conf[key] = nil
 		}
 	}
 	return conf

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,32 +26,32 @@ const (
 
 // A launcher is how one component starts. Its paths are those on the node.
 type launcher struct {
-	dir    string // within the jar
-	args   []string
-	env    map[string]string
-	logDir string // pystorm needs it to exist
+	dir     string // within the jar
+	args    []string
+	exports string // shell code
+	logDir  string // pystorm needs it to exist
 }
 
-func (l *launcher) setEnv(env map[string]string) error {
-	variableName := regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	for name := range env {
-		if !variableName.MatchString(name) {
+var variableName = lazyPattern(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// export adds variables, which win over earlier ones.
+func (l *launcher) export(env map[string]string, extendPath bool) error {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if !variableName().MatchString(name) {
 			return fmt.Errorf("its environment has %q, but a name that sh passes on has only letters, digits and _", name)
 		}
+		inherited := ""
+		if name == "PATH" && extendPath {
+			inherited = `"$PATH":`
+		}
+		l.exports += fmt.Sprintf("export %s=%s%s\n", name, inherited, shellescape.Quote(env[name]))
 	}
-	l.env = env
 	return nil
 }
 
 func (l *launcher) script() []byte {
 	var script bytes.Buffer
-	for _, name := range slices.Sorted(maps.Keys(l.env)) {
-		inherited := ""
-		if name == "PATH" {
-			inherited = `"$PATH":`
-		}
-		fmt.Fprintf(&script, "export %s=%s%s\n", name, inherited, shellescape.Quote(l.env[name]))
-	}
+	script.WriteString(l.exports)
 	fmt.Fprintf(&script, ". ./%s\n", setupScript)
 	// The folder itself may be kept out of the jar.
 	fmt.Fprintf(&script, "mkdir -p %[1]s && cd %[1]s || exit\n", shellescape.Quote("./"+l.dir))

@@ -25,7 +25,7 @@ func (p *packer) addComponent(n *topology.Node, command shellSpec) {
 		Inputs:      map[streamID]groupingSpec{},
 		Streams:     map[string]streamSpec{},
 		Parallelism: int32(max(n.Parallelism, 1)),
-		Conf:        p.componentConf(n),
+		Conf:        p.encode(n, stormConf(n.Config)),
 	}}
 	spec.Object.Shell = command
 	for stream, fields := range n.Streams {
@@ -46,7 +46,14 @@ func (p *packer) addComponent(n *topology.Node, command shellSpec) {
 		return
 	}
 	p.spec.Bolts[n.ID] = spec
-	if n.Acks != nil && !*n.Acks && p.topology.Config.Int(topology.KeyAckers, 1) > 0 {
+	if p.topology.Config.Int(topology.KeyAckers, 1) == 0 {
+		return
+	}
+	if !n.Config.Bool(topology.KeyEnableTimeouts, true) && p.topology.Config.Bool(topology.KeyEnableTimeouts, true) {
+		p.refuse(n, topology.PartID, "Storm ignores a bolt's own %s, so the tuples that it holds would time out and come again; "+
+			"set that for the whole topology, or give it a longer %s", topology.KeyEnableTimeouts, topology.KeyMessageTimeout)
+	}
+	if n.Acks != nil && !*n.Acks {
 		p.refuse(n, topology.PartID, "it does not ack, so on Storm its tuples would time out and come again for ever; "+
 			"make it ack, or set %s to 0", topology.KeyAckers)
 	}

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	goruntime "runtime"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -23,16 +25,51 @@ const builtinPending = 1000
 
 const ownPlatform = goruntime.GOOS + "/" + goruntime.GOARCH
 
-func limitBuiltinSpouts(t *topology.Topology) {
+// guardBuiltinSpouts gives builtin spouts the settings that they rely on, whatever
+// the cluster's defaults. Without an acker, Kafka would commit unfinished work.
+func guardBuiltinSpouts(t *topology.Topology, workers int) {
 	const key = topology.KeyMaxSpoutPending
 	for _, n := range t.Nodes {
-		if _, ok := n.Component.(builtin.Options); ok && n.IsSpout && n.Config[key] == nil && t.Config[key] == nil {
-			if n.Config == nil {
-				n.Config = topology.Config{}
-			}
+		if _, ok := n.Component.(builtin.Options); !ok || !n.IsSpout {
+			continue
+		}
+		if n.Config[key] == nil && t.Config[key] == nil {
 			n.Config[key] = builtinPending
 		}
+		if t.Config[topology.KeyAckers] == nil {
+			t.Config[topology.KeyAckers] = cmp.Or(workers, t.Config.Int(topology.KeyWorkers, 1))
+		}
 	}
+}
+
+// credentials returns a Kafka builtin's settings, or empty ones.
+func credentials(n *topology.Node) (tls *kafka.TLS, sasl *kafka.SASL) {
+	switch o := n.Component.(type) {
+	case *kafka.Spout:
+		tls, sasl = o.TLS, o.SASL
+	case *kafka.Bolt:
+		tls, sasl = o.TLS, o.SASL
+	}
+	return cmp.Or(tls, &kafka.TLS{}), cmp.Or(sasl, &kafka.SASL{})
+}
+
+// nodesOwnSecrets returns the local copies of the secrets that have an absolute
+// path. They stay out of the jar even if they lie beside a script.
+func nodesOwnSecrets(t *topology.Topology) (files []string) {
+	for _, n := range t.Nodes {
+		tls, sasl := credentials(n)
+		for _, file := range []string{cmp.Or(tls.KeyFile, tls.CertFile), sasl.PasswordFile} {
+			if filepath.IsAbs(file) && present(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func present(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 // A builtinShipper turns a project's builtins into children of Storm.
@@ -92,33 +129,52 @@ func (s *builtinShipper) adapt(n *topology.Node, files map[string]string) error 
 		s.note(n, "prints to its worker's log")
 	case *builtin.Report:
 		s.note(n, "prints to its worker's log only as it closes, which Storm may miss; use print or kafka to see results")
-	case *kafka.Spout:
-		s.shipCredentials(n, o.TLS, o.SASL, files)
-	case *kafka.Bolt:
-		s.shipCredentials(n, o.TLS, o.SASL, files)
+	case *kafka.Spout, *kafka.Bolt:
+		return s.shipCredentials(n, files)
 	}
 	return nil
 }
 
+// start returns the folder that a builtin's relative path starts from, which is
+// that of the file that defines it. A project does not say which of its files that
+// is, so it is the one from whose folder the path leads somewhere.
+func (s *builtinShipper) start(path string, leads func(dir string) bool) (string, error) {
+	var dirs []string
+	for _, file := range s.project.Files {
+		if dir := filepath.Dir(file); !filepath.IsAbs(path) && !slices.Contains(dirs, dir) && leads(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if len(dirs) > 1 {
+		return "", fmt.Errorf("%s is in both %s and %s, and submit cannot tell which is meant; rename one", path, dirs[0], dirs[1])
+	}
+	return append(dirs, s.project.Dir)[0], nil
+}
+
 func (s *builtinShipper) shipLines(o *builtin.Lines, files map[string]string) error {
 	const advice = "; feed a cluster through Kafka"
-	dir, pattern := s.project.Dir, filepath.Clean(o.Path)
+	if o.Path == "-" {
+		return errors.New("it reads stdin, which the nodes do not have" + advice)
+	}
+	if o.Follow {
+		return errors.New("it follows files on this machine, which the nodes cannot see" + advice)
+	}
+	dir, err := s.start(o.Path, func(dir string) bool { return o.Prepare(dir) == nil })
+	if err != nil {
+		return err
+	}
+	pattern := filepath.Clean(o.Path)
 	if filepath.IsAbs(pattern) {
 		pattern, _ = filepath.Rel(dir, pattern) // both are absolute
 	}
-	switch {
-	case o.Path == "-":
-		return errors.New("it reads stdin, which the nodes do not have" + advice)
-	case o.Follow:
-		return errors.New("it follows files on this machine, which the nodes cannot see" + advice)
-	case !filepath.IsLocal(pattern):
+	if !filepath.IsLocal(pattern) {
 		return fmt.Errorf("it reads %s, which is not shipped; move that into %s, or feed a cluster through Kafka", o.Path, dir)
 	}
 	if err := o.Prepare(dir); err != nil {
 		return err
 	}
 	names := []string{pattern}
-	if _, err := os.Stat(filepath.Join(dir, pattern)); err != nil {
+	if !present(filepath.Join(dir, pattern)) {
 		if names, err = doublestar.Glob(os.DirFS(dir), pattern, doublestar.WithFilesOnly(), doublestar.WithNoHidden()); err != nil {
 			return err
 		}
@@ -132,25 +188,23 @@ func (s *builtinShipper) shipLines(o *builtin.Lines, files map[string]string) er
 
 // shipCredentials takes along the files with a relative path. An absolute one is
 // the nodes' own, which is how a secret stays out of the jar.
-func (s *builtinShipper) shipCredentials(n *topology.Node, tls *kafka.TLS, sasl *kafka.SASL, files map[string]string) {
-	ship := func(name string, path *string) {
+func (s *builtinShipper) shipCredentials(n *topology.Node, files map[string]string) error {
+	ship := func(name string, path *string) error {
 		if filepath.IsAbs(*path) {
 			s.note(n, "needs "+*path+" on every node: an absolute path is not shipped")
 		} else if *path != "" {
-			files[name], *path = filepath.Join(s.project.Dir, *path), name
+			dir, err := s.start(*path, func(dir string) bool { return present(filepath.Join(dir, *path)) })
+			files[name], *path = filepath.Join(dir, *path), name
+			return err
 		}
+		return nil
 	}
-	if tls != nil {
-		ship("ca", &tls.CAFile)
-		ship("cert", &tls.CertFile)
-		ship("key", &tls.KeyFile)
-	}
-	if sasl != nil {
-		ship("password", &sasl.PasswordFile)
-	}
-	if files["cert"] != "" || files["password"] != "" || sasl != nil && sasl.Password != "" {
+	tls, sasl := credentials(n)
+	err := errors.Join(ship("ca", &tls.CAFile), ship("cert", &tls.CertFile), ship("key", &tls.KeyFile), ship("password", &sasl.PasswordFile))
+	if files["key"] != "" || files["cert"] != "" && tls.KeyFile == "" || files["password"] != "" || sasl.Password != "" {
 		s.note(n, "has a secret that travels in the jar; to keep it out, give the absolute path of a file on the nodes")
 	}
+	return err
 }
 
 func (s *builtinShipper) findBinary() (string, error) {

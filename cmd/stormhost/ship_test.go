@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,6 +62,18 @@ func TestOnlyRelativeCredentialsAreShipped(t *testing.T) {
 	spout := arrived.(*kafka.Spout)
 	assert.Equal(t, map[string]string{spout.TLS.CAFile: "/certs/ca.pem"}, program.Files)
 	assert.Equal(t, "/etc/kafka/password", spout.SASL.PasswordFile)
+}
+
+func TestOnlyAKeyInTheJarIsCalledASecret(t *testing.T) {
+	for tls, want := range map[kafka.TLS]bool{
+		{CertFile: "both.pem"}:                          true,
+		{CertFile: "/etc/cert.pem", KeyFile: "key.pem"}: true,
+		{CertFile: "cert.pem", KeyFile: "/etc/key.pem"}: false,
+	} {
+		shipper := builtinShipper{project: &flux.Project{Dir: "/project"}}
+		require.NoError(t, shipper.shipCredentials(&topology.Node{Component: &kafka.Bolt{TLS: new(tls)}}, map[string]string{}))
+		assert.Equal(t, want, strings.Contains(fmt.Sprint(shipper.notes), "has a secret"), "%+v", tls)
+	}
 }
 
 func TestLinesBringsItsFiles(t *testing.T) {

@@ -94,13 +94,13 @@ func (s *submission) bundle(project *flux.Project) (_ *nimbus.Bundle, notes []st
 	builtins := builtinShipper{project: project, binary: s.binary, platform: s.pack.Platform}
 	opts := s.pack
 	opts.StandIn = builtins.program
-	opts.Exclude = append(opts.Exclude, project.Files...) // they may hold secrets
+	opts.Exclude = slices.Concat(opts.Exclude, project.Files, nodesOwnSecrets(project.Topology)) // its files may hold secrets too
 	if project.Streamparse != nil {
 		if err := adaptStreamparse(project.Topology, project.Streamparse); err != nil {
 			return nil, nil, err
 		}
 	}
-	limitBuiltinSpouts(project.Topology)
+	guardBuiltinSpouts(project.Topology, opts.Workers)
 	bundle, err := nimbus.Pack(project.Topology, opts)
 	if err != nil {
 		return nil, nil, err
