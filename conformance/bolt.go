@@ -154,9 +154,11 @@ func probeBatching(s *suite, c *child) error {
 	if err := c.Settle(); err != nil {
 		return err
 	}
-	if err := c.listen(s.moment(), func() bool { return c.Finished(ids...) }); err != nil || c.Finished(ids...) {
-		s.pace = late
+	if err := c.listen(s.moment(), func() bool { return c.Finished(ids...) }); err != nil {
 		return err
+	} else if c.Finished(ids...) {
+		s.pace = late
+		return nil
 	}
 	c.unjudged = !s.ticking() // It has not been written for ticks, perhaps.
 	if err := c.tickUntil(ids); err != nil {
@@ -179,13 +181,19 @@ func (c *child) tickUntil(ids []string) error {
 // awaitLate waits for acks, with heartbeats as on Storm.
 func (s *suite) awaitLate(c *child, ids []string) error {
 	var beat time.Time
-	return c.Poll(c.Timeout, "an ack or fail of each tuple", func() bool {
-		if s.works(caseHeartbeat) && time.Since(beat) > s.moment() {
-			beat = time.Now()
-			c.Heartbeat()
+	for _, id := range ids {
+		err := c.Poll(c.Timeout, "an ack or fail of each tuple", func() bool {
+			if s.works(caseHeartbeat) && time.Since(beat) > s.moment() {
+				beat = time.Now()
+				c.Heartbeat()
+			}
+			return c.Finished(id)
+		})
+		if err != nil {
+			return err
 		}
-		return c.Finished(ids...)
-	})
+	}
+	return nil
 }
 
 // digest waits until the bolt has dealt with the tuples, as far as it ever does,

@@ -49,6 +49,7 @@ func TestOrdinaryComponentsAreJudgedForWhatTheyDo(t *testing.T) {
 	short := func(run ...string) conformance.Options {
 		return conformance.Options{Run: run, Timeout: 3 * time.Second}
 	}
+	spout := func(run ...string) conformance.Options { return conformance.Options{Spout: true, Run: run} }
 	filter := short("tuple/finish")
 	filter.Inputs = [][]any{{"keep"}, {"drop"}}
 	each(t, []row{
@@ -64,6 +65,15 @@ func TestOrdinaryComponentsAreJudgedForWhatTheyDo(t *testing.T) {
 		{"a print under pystorm", "Printing", conformance.Options{Run: []string{"stdout/buffered"}}, verdicts{"bolt/stdout/buffered": fail}},
 		{"a farewell", "Polite", conformance.Options{Run: []string{"stdout/buffered"}}, verdicts{"bolt/stdout/buffered": warn}},
 		{"a fail and then death", "Throwing", conformance.Options{Inputs: [][]any{{1}}, Run: []string{"tuple"}}, verdicts{"bolt/tuple/survive": fail}},
+		{"each tuple within the timeout", "Slow", short("tuple/together"), verdicts{}},
+		{"an empty stream name", "Unnamed", short("emit/stream"), verdicts{"bolt/emit/stream": fail}},
+		{"a frame with no end line", "Unended", short("frame/json"), verdicts{"bolt/frame/json": fail}},
+		{"a sync and then an exit", "Quitting", spout("ack/sync"), verdicts{"spout/ack/sync": fail}},
+		{"an error that it outlives", "Complaining", spout("ack/sync"), verdicts{}},
+		{
+			"an error, a sync and then death", "Forgetful", spout("ack/sync", "fail/sync", "deactivate/sync"),
+			verdicts{"spout/ack/sync": fail, "spout/fail/sync": fail, "spout/deactivate/sync": fail},
+		},
 	}, func(r row) string { return r.name }, func(t *testing.T, r row) {
 		report := check(t, habit(t, r.class), r.opts)
 		assert.Equal(t, r.want, troubles(report), "%v", report.Results)

@@ -55,8 +55,9 @@ func spoutProbes() []Case {
 	}}
 }
 
-// commanding makes a probe of a series of commands, which are the last that a
-// spout gets. An ack or fail is of a tuple emitted before them.
+// commanding makes a probe of a series of commands. An ack or fail is of a tuple
+// emitted before them; one on its own is followed by a next, which shows that the
+// spout has outlived it.
 func commanding(commands ...multilang.Command) func(*suite) error {
 	return with(func(s *suite, c *child) error {
 		var id multilang.Value
@@ -72,7 +73,14 @@ func commanding(commands ...multilang.Command) func(*suite) error {
 				return err
 			}
 		}
-		return c.Command(commands[len(commands)-1], id)
+		err := c.Command(commands[len(commands)-1], id)
+		if err == nil && id != nil && len(commands) == 1 && s.works(caseRepeat) {
+			err = c.Command(multilang.Next, nil)
+		}
+		if errors.Is(err, driver.ErrExited) {
+			return fault{error: err, want: wantSync + ", and that it goes on", hint: "Storm dies with the spout; catch what its hook throws, and do not exit there"}
+		}
+		return err
 	})
 }
 

@@ -14,8 +14,10 @@ import (
 )
 
 // minPatience is the least time that a check spends on a child that hangs before
-// it leaves the other probes out. It keeps the default check under 30 seconds.
+// it leaves the other probes out. It keeps the default check to about 30 seconds.
 const minPatience = 25 * time.Second
+
+const hungTooOften = notRun("the child has hung too often; mend that, or use --skip or a shorter --timeout")
 
 // A suite is one check in progress.
 type suite struct {
@@ -128,7 +130,7 @@ func (s *suite) prepare(c *Case) error {
 		}
 	}
 	if s.wasted+s.opts.Timeout > max(minPatience, s.opts.Timeout*5/2) {
-		return notRun("the child has hung too often; mend that, or use --skip or a shorter --timeout")
+		return hungTooOften
 	}
 	return nil
 }
@@ -174,6 +176,14 @@ func (s *suite) incomplete(report *Report) string {
 		return fmt.Sprintf("the bolt cannot take the input %s; name one that it can with --input", guessedInput)
 	case report.Count(NotRun) == len(report.Results):
 		return "no case could be judged"
+	case report.Err() == nil && slices.ContainsFunc(s.cases, s.abandoned):
+		return "cases were left out because " + string(hungTooOften)
 	}
 	return ""
+}
+
+// abandoned reports whether a case that could fail the check was left out to save time.
+func (s *suite) abandoned(c Case) bool {
+	o := s.outcomes[c.name]
+	return o != nil && errors.Is(o.err, hungTooOften) && (c.Severity == Fail || s.opts.Strict)
 }

@@ -34,10 +34,10 @@ func frameWatches() []Case {
 		want: `a JSON object, a newline, "end" and a newline`,
 		hint: `write frames with a JSON library, one thread at a time, and follow each with an "end" line`,
 		watch: func(v *sighting) verdict {
-			if v.Stray {
-				return irrelevant
+			if v.Stray && v.members["command"].Kind() != multilang.String {
+				return irrelevant // It is a print, and not a frame that lacks its "end".
 			}
-			return keeps(v.members != nil)
+			return keeps(!v.Stray && v.members != nil)
 		},
 	}, {
 		name: "frame/utf8", Severity: Fail, unseen: wroteNothing,

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"bytes"
-	"cmp"
 
 	"github.com/stormhost/stormhost/multilang"
 )
@@ -30,9 +29,9 @@ func emitWatches() []Case {
 		name: "emit/stream", Severity: Fail, unseen: "it emitted nothing, or no --outputs say what it may emit",
 		Rule: "an emit is on a declared stream",
 		want: "a stream from --outputs",
-		hint: "declare the stream, or mend its name",
+		hint: `declare the stream, or mend its name; for the default one, leave "stream" out`,
 		watch: func(v *sighting) verdict {
-			if v.command != multilang.Emit || len(v.outputs) == 0 {
+			if v.command != multilang.Emit || (len(v.outputs) == 0 && v.stream() != "") {
 				return irrelevant
 			}
 			_, declared := v.outputs[v.stream()]
@@ -68,8 +67,12 @@ func emitWatches() []Case {
 	}}
 }
 
+// stream returns the stream of an emit. To Storm, "" is not the default one.
 func (v *sighting) stream() string {
-	return cmp.Or(v.members["stream"].String(), multilang.DefaultStream)
+	if stream := v.members["stream"]; stream != nil {
+		return stream.String()
+	}
+	return multilang.DefaultStream
 }
 
 func finite(v multilang.Value) bool {

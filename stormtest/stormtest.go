@@ -18,6 +18,7 @@ import (
 
 	"github.com/stormhost/stormhost/internal/driver"
 	"github.com/stormhost/stormhost/internal/rig"
+	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/multilang"
 	"github.com/stormhost/stormhost/topology"
 )
@@ -80,7 +81,7 @@ func (s subject) do(a rig.Action, awaited string) Result {
 	case err != nil:
 		s.t.Fatalf("stormtest: %v", err)
 	case len(outcome.Faults) > 0:
-		s.t.Fatalf("stormtest: %s%s", strings.Join(outcome.Faults, "; "), outcome.Evidence)
+		s.t.Fatalf("stormtest: %s%s", text.Escape(strings.Join(outcome.Faults, "; ")), outcome.Evidence)
 	case a.Enough != nil && !a.Enough(&outcome):
 		s.t.Fatalf("stormtest: %s did not come%s", awaited, outcome.Evidence)
 	}

@@ -150,17 +150,43 @@ func TestFailuresEndTheTestWithEvidence(t *testing.T) {
 		{class: "Missing", send: "start", want: []string{"KeyError: 'Missing'"}},
 	} {
 		t.Run(c.class+"/"+c.send, func(t *testing.T) {
-			f, cmd := &fatal{TB: t}, python(t, c.class)
+			cmd := python(t, c.class)
 			var options []stormtest.Option
 			if c.option != nil {
 				options = append(options, c.option)
 			}
-			var test sync.WaitGroup
-			test.Go(func() { stormtest.StartBolt(f, cmd, options...).Send(c.send) })
-			test.Wait()
+			message := ending(t, func(t testing.TB) { stormtest.StartBolt(t, cmd, options...).Send(c.send) })
 			for _, want := range c.want {
-				assert.Contains(t, f.message, want)
+				assert.Contains(t, message, want)
 			}
 		})
 	}
+}
+
+// ending returns why a test ends, or "" if it does not.
+func ending(t *testing.T, test func(testing.TB)) string {
+	f := &fatal{TB: t}
+	var running sync.WaitGroup
+	running.Go(func() { test(f) })
+	running.Wait()
+	return f.message
+}
+
+// scripted returns a child that writes its pid and then the frames, whatever it is sent.
+func scripted(then string, frames ...string) *shell.Cmd {
+	return shell.Command("sh", append([]string{"-c", `printf '%s\nend\n' "$@"; ` + then, "sh", `{"pid":1}`}, frames...)...)
+}
+
+func TestASpoutThatSyncsAsItCrashesEndsTheTest(t *testing.T) {
+	cmd := scripted("exit 1", `{"command":"sync"}`, `{"command":"error","msg":"no such id"}`, `{"command":"sync"}`)
+	message := ending(t, func(t testing.TB) { stormtest.StartSpout(t, cmd).Ack(1) })
+	assert.Contains(t, message, "it crashed")
+	assert.Contains(t, message, "no such id")
+}
+
+func TestAChildsTextStaysText(t *testing.T) {
+	cmd := scripted("exec cat >/dev/null", "{\"command\":\"ack\",\"id\":\"\u009b2J\"}", `{"command":"sync"}`)
+	message := ending(t, func(t testing.TB) { stormtest.StartBolt(t, cmd).Offer("a") })
+	assert.Contains(t, message, `it acked the id "\u009b2J"`)
+	assert.NotContains(t, message, "\u009b")
 }

@@ -1,7 +1,9 @@
 """Components as people write them, good and bad: habits.py CLASS"""
 
 import atexit
+import os
 import sys
+import time
 
 import storm
 
@@ -46,8 +48,37 @@ class Counting(storm.Bolt):
                 storm.ack(self.batch.pop())
 
 
+class Slow(Split):
+    def process(self, tup):
+        time.sleep(2)
+
+
+class Unnamed(storm.BasicBolt):
+    def process(self, tup):
+        storm.emit(tup.values, stream="")
+
+
+class Unended(Split):
+    def process(self, tup):
+        print('{"command": "log", "msg": "hello"}')
+
+
 class Idle(storm.Spout):
     pass
+
+
+class Quitting(storm.Spout):
+    def nextTuple(self):
+        storm.emit(["a"], id=1)
+
+    def ack(self, id):
+        storm.sync()
+        os._exit(0)
+
+
+class Complaining(Quitting):
+    def ack(self, id):
+        storm.reportError("late")
 
 
 if name not in globals():  # pystorm is slow to import.
@@ -72,6 +103,18 @@ if name not in globals():  # pystorm is slow to import.
     class Throwing(pystorm.Bolt):
         def process(self, tup):
             raise KeyError(tup.values[0])
+
+    class Forgetful(pystorm.Spout):
+        def next_tuple(self):
+            self.emit(["a"], tup_id=1)
+
+        def ack(self, tup_id):
+            raise KeyError(tup_id)
+
+        fail = ack
+
+        def deactivate(self):
+            raise KeyError("deactivate")
 
 
 globals()[name]().run()

@@ -3,8 +3,9 @@
 //
 // A step is a write, which never blocks, followed by a wait:
 //
-//	d, err := driver.Start(ctx, shell.Command("python3", "split.py"), driver.Options{})
+//	d, err := driver.Launch(ctx, shell.Command("python3", "split.py"), driver.Options{})
 //	defer d.Close()
+//	_, err = d.Handshake()
 //	id := d.Tuple(driver.Source{}, multilang.Value(`["to be"]`))
 //	err = d.AwaitFinish(id) // or Settle, for a bolt that may hold the tuple
 //	frames := d.Take()
@@ -53,22 +54,9 @@ type Driver struct {
 	ledger    ledger
 }
 
-// Start launches a component and completes the handshake. A *shell.Cmd runs as
-// a child process, and any other component in this one. The component ends with
-// [Driver.Close], which the caller must call, and ctx ends any wait.
-func Start(ctx context.Context, component topology.Component, opts Options) (*Driver, error) {
-	d, err := Launch(ctx, component, opts)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := d.Handshake(); err != nil {
-		d.Close()
-		return nil, err
-	}
-	return d, nil
-}
-
-// Launch is [Start] without the handshake.
+// Launch starts a component, which then waits for [Driver.Handshake]. A *shell.Cmd
+// runs as a child process, and any other component in this one. The component ends
+// with [Driver.Close], which the caller must call, and ctx ends any wait.
 func Launch(ctx context.Context, component topology.Component, opts Options) (*Driver, error) {
 	info, err := opts.info()
 	if err != nil {

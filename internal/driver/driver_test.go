@@ -17,11 +17,23 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+func start(ctx context.Context, component topology.Component, opts driver.Options) (*driver.Driver, error) {
+	d, err := driver.Launch(ctx, component, opts)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := d.Handshake(); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
 func startBolt(t *testing.T, opts driver.Options) *driver.Driver {
 	t.Helper()
 	cmd := shell.Command(testenv.Python(t), "testdata/bolt.py")
 	cmd.Env = map[string]string{"PYTHONPATH": testenv.ApacheAdapters(t)}
-	d, err := driver.Start(t.Context(), cmd, opts)
+	d, err := start(t.Context(), cmd, opts)
 	require.NoError(t, err)
 	t.Cleanup(d.Close)
 	return d
@@ -90,17 +102,17 @@ func TestEveryWaitEnds(t *testing.T) {
 	d.Timeout = 20 * time.Millisecond
 	require.ErrorIs(t, d.AwaitFinish(send(d, `["hold"]`)), driver.ErrTimeout)
 
-	_, err := driver.Start(t.Context(), shell.Command("yes", strings.Repeat("y", 8000)), driver.Options{Timeout: time.Minute})
+	_, err := start(t.Context(), shell.Command("yes", strings.Repeat("y", 8000)), driver.Options{Timeout: time.Minute})
 	require.ErrorIs(t, err, driver.ErrFlood)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = driver.Start(ctx, shell.Command("sleep", "600"), driver.Options{})
+	_, err = start(ctx, shell.Command("sleep", "600"), driver.Options{})
 	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestGoComponentsRunInProcess(t *testing.T) {
-	bolt, err := driver.Start(t.Context(), topology.Func(func(in topology.Tuple, out topology.Emitter) error {
+	bolt, err := start(t.Context(), topology.Func(func(in topology.Tuple, out topology.Emitter) error {
 		return out.Emit(in.Value(0), in.Value(0))
 	}), driver.Options{Extension: true})
 	require.NoError(t, err)
@@ -110,7 +122,7 @@ func TestGoComponentsRunInProcess(t *testing.T) {
 	require.NotNil(t, bolt.Extension())
 	require.NoError(t, bolt.Cleanup())
 
-	spout, err := driver.Start(t.Context(), topology.SpoutFunc(func(_ context.Context, out topology.Emitter) error {
+	spout, err := start(t.Context(), topology.SpoutFunc(func(_ context.Context, out topology.Emitter) error {
 		return out.Emit("a")
 	}), driver.Options{Spout: true})
 	require.NoError(t, err)

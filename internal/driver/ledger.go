@@ -14,6 +14,8 @@ type ledger struct {
 
 	previous multilang.Command
 	doubtful bool // the previous message was a bolt's sync straight after an error
+	suspect  bool // a spout's sync came straight after an error, so it may be exiting
+	hardy    bool // the spout has been seen to outlive that
 }
 
 // hear enters a message in the ledger, and answers it if the child waits for that.
@@ -38,6 +40,7 @@ func (d *Driver) hear(m *multilang.Message) {
 			return
 		}
 		l.owed--
+		l.suspect = afterError && l.commanded && !l.hardy
 		// pystorm reports an exception as error, sync and fail, so this sync may
 		// answer no heartbeat. Another one makes sure.
 		if l.doubtful = afterError && !l.commanded; l.doubtful {

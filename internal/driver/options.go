@@ -13,7 +13,6 @@ import (
 // Options describe the topology that a component believes itself to be in.
 type Options struct {
 	Spout  bool
-	ID     string // the component's; empty means "bolt" or "spout"
 	Config topology.Config
 
 	// Inputs are the streams that a bolt subscribes to. None means one zero
@@ -62,7 +61,7 @@ func (o Options) info() (*topology.Info, error) {
 	t := topology.New("test")
 	maps.Copy(t.Config, o.Config)
 	node := &topology.Node{IsSpout: o.Spout, Component: standIn, Streams: o.Outputs}
-	node.ID = cmp.Or(o.ID, node.Kind())
+	node.ID = node.Kind()
 	t.Nodes = append(t.Nodes, node)
 	unknown := o.addSources(t, node)
 	if len(o.Outputs) > 0 {

@@ -35,11 +35,17 @@ func (d *Driver) Heartbeat() (id string) {
 }
 
 // Command gives a spout a command and waits for its sync. The id is that of an
-// ack or fail, as the spout emitted it, and otherwise nil.
+// ack or fail, as the spout emitted it, and otherwise nil. A spout that reports an
+// error, syncs and exits, as pystorm does, has died of the command.
 func (d *Driver) Command(command multilang.Command, id multilang.Value) error {
 	d.ledger.owed, d.ledger.commanded = 1, true
 	d.send(multilang.Input{Command: command, ID: id})
-	return d.Await(fmt.Sprintf("its sync after %q", command), d.Synced)
+	err := d.Await(fmt.Sprintf("its sync after %q", command), d.Synced)
+	if err != nil || !d.ledger.suspect {
+		return err
+	}
+	d.ledger.suspect = false
+	return d.awaitSurvival(fmt.Sprintf("it to go on after %q", command))
 }
 
 // Cleanup runs the cleanup hook of a component that has accepted the extension.
@@ -65,18 +71,15 @@ func (d *Driver) Finished(ids ...string) bool {
 // Synced reports whether every heartbeat or command has had its sync.
 func (d *Driver) Synced() bool { return d.ledger.owed == 0 }
 
-// AwaitFinish waits until each of the tuples is acked or failed.
+// AwaitFinish waits until the tuples are acked or failed. Each has a wait of its
+// own, so a slow bolt's times do not add up.
 func (d *Driver) AwaitFinish(ids ...string) error {
-	what := "an ack or fail of each tuple"
-	if len(ids) == 1 {
-		what = fmt.Sprintf("an ack or fail of tuple %q", ids[0])
-	}
-	return d.Await(what, func() bool {
-		for len(ids) > 0 && d.Finished(ids[0]) {
-			ids = ids[1:]
+	for _, id := range ids {
+		if err := d.Await(fmt.Sprintf("an ack or fail of tuple %q", id), func() bool { return d.Finished(id) }); err != nil {
+			return err
 		}
-		return len(ids) == 0
-	})
+	}
+	return nil
 }
 
 // AwaitSync waits for the answers to all heartbeats so far.

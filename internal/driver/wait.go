@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// exitGap is how long to expect an exit once stdout has closed.
+	// exitGap is how long to expect an exit once stdout has closed, or a
+	// spout has given up.
 	exitGap = time.Second
 	// pollPeriod paces the watch on what sends no event, such as a pipe's level.
 	pollPeriod = time.Millisecond
@@ -93,9 +94,24 @@ func (d *Driver) ended(what string) error {
 	}
 }
 
+// awaitSurvival gives a spout that may be exiting the time to do so, since there is
+// no frame that asks whether it lives. It reads nothing from one that does.
+func (d *Driver) awaitSurvival(what string) error {
+	select {
+	case <-d.child.Exited():
+		return d.Await(what, never)
+	case <-time.After(min(exitGap, d.Timeout)):
+		d.ledger.hardy = true
+	case <-d.ctx.Done():
+	}
+	return nil
+}
+
+func never() bool { return false }
+
 func (d *Driver) awaitExit(what string) error {
 	deadline := time.After(d.Timeout)
-	err := d.Await(what, func() bool { return false })
+	err := d.Await(what, never)
 	if !errors.Is(err, ErrExited) {
 		return err
 	}
