@@ -100,7 +100,11 @@ func appendList(dst []byte, items []Value) []byte {
 }
 
 func appendCommand(dst []byte, command Command) []byte {
-	return append(append(append(dst, `{"command":"`...), command...), '"')
+	dst = append(dst, `{"command":`...)
+	if command == Emit || command == Ack { // The busy ones need no check.
+		return append(append(append(dst, '"'), command...), '"')
+	}
+	return appendName(dst, string(command))
 }
 
 // appendMember appends `,"key":value` if the value is present.

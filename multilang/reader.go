@@ -28,7 +28,7 @@ type Reader struct {
 	start    int  // of the frame being read
 	line     int  // start of its first incomplete line
 	searched int  // no newline lies between line and here
-	opened   bool // the frame's complete lines hold a "{"
+	opened   bool // one of the frame's complete lines may be part of a message
 }
 
 // NewReader returns a Reader of src. It reads src only when it holds no
@@ -92,13 +92,10 @@ func (r *Reader) releaseStray() {
 	if r.Stray == nil || r.opened {
 		return
 	}
-	lines := r.buf[r.start:r.line]
-	if brace := bytes.IndexByte(lines, '{'); brace >= 0 {
-		r.opened = true
-		lines = lines[:bytes.LastIndexByte(lines[:brace], '\n')+1]
-	}
-	r.stray(lines)
-	r.start += len(lines)
+	prints := printsBefore(r.buf[r.start:r.line])
+	r.stray(prints)
+	r.start += len(prints)
+	r.opened = r.start < r.line
 }
 
 func (r *Reader) stray(text []byte) {

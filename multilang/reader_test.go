@@ -93,6 +93,7 @@ func (r *splitReader) Read(b []byte) (int, error) {
 func TestAStreamReadsTheSameWhereverItIsSplit(t *testing.T) {
 	pieces := []string{
 		syncFrame + "\nend\n", syncFrame + "\r\nend\r\n", "\n", "print\n", "glued", "end\n", "the end\n", "{\n",
+		`the "command" is` + "\n", `{"deep":` + strings.Repeat("[", 2000) + "\nend\n",
 		`{"command":"emit","tuple":["end","\nend\n","é😀",NaN],"anchors":"4"}` + "\nend\n",
 		`{"command":"emit","anchors":["4"],"tuple":["a"]}` + "\nend\n", `{"command":"emit","anchors":["4"],"tuple":[1,[2]]}` + "\nend\n",
 		`{"command":"emit","anchors":["4"],"tuple":["a"],"stream":"s"}` + "\nend\n",
@@ -113,6 +114,8 @@ func TestAStreamReadsTheSameWhereverItIsSplit(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	f.Add([]byte("x" + syncFrame + "\r\nend\n" + `{"command":"emit","tuple":[1,{"a":"\u00e9"}],"anchors":["1"],"task":3}` + "\nend\n"))
+	f.Add([]byte("\"command\"\nend\n0"))
+	f.Add([]byte(`{"command":"a\n\"b"}` + "\nend\n"))
 	f.Add([]byte("{\"pid\": 7}\nend\n{\"command\":\"log\",\"msg\":\"a\nb\"}\nend\nend\n{"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		whole, _, wholeErr := transcript(bytes.NewReader(stream))

@@ -16,8 +16,8 @@ func (e *FrameError) Error() string { return fmt.Sprintf("unreadable frame: %v: 
 func (e *FrameError) Unwrap() error { return e.Err }
 
 // ReadMessage reads a child's next message into m, whose raw values stay valid
-// until the next call, and which the caller must not change. Text around a message, and a frame that does not look
-// like one, go to Stray. A broken message is a [*FrameError].
+// until the next call, and which the caller must not change. Text around a message,
+// and a frame that does not look like one, go to Stray. A broken message is a [*FrameError].
 func (r *Reader) ReadMessage(m *Message) error {
 	for {
 		frame, err := r.Frame()
@@ -31,14 +31,37 @@ func (r *Reader) ReadMessage(m *Message) error {
 			r.last.learn(m, frame)
 			return nil
 		}
-		if r.salvage(m, frame) {
+		// The verdict must not depend on whether earlier reads have released these.
+		prints := printsBefore(frame)
+		r.stray(prints)
+		frame = frame[len(prints):]
+		if err = m.Parse(frame); err == nil || r.salvage(m, frame) {
 			return nil
 		}
-		if errors.Is(err, ErrTooDeep) || bytes.Contains(frame, []byte(`"command"`)) || bytes.Contains(frame, []byte(`"pid"`)) {
+		if errors.Is(err, ErrTooDeep) || firstOf(frame, messageKeys...) < len(frame) {
 			return frameError(frame)
 		}
 		r.stray(frame)
 	}
+}
+
+// messageKeys show that a text was meant as a message.
+var messageKeys = []string{`"command"`, `"pid"`}
+
+// printsBefore returns the lines of text before the first that may be part of a message.
+func printsBefore(text []byte) []byte {
+	if first := firstOf(text[:firstOf(text, "{")], messageKeys...); first < len(text) {
+		return text[:bytes.LastIndexByte(text[:first], '\n')+1]
+	}
+	return text
+}
+
+// firstOf returns where the first of some signs stands in text, or else its length.
+func firstOf(text []byte, signs ...string) int {
+	for _, sign := range signs {
+		text, _, _ = bytes.Cut(text, []byte(sign))
+	}
+	return len(text)
 }
 
 // frameError blames the message itself rather than a print before it.
