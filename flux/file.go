@@ -11,15 +11,15 @@ type node = yamlfile.Node
 
 type file struct {
 	yamlfile.Origin
-	Name           string         `yaml:"name" doc:"The topology's name. The default is the file's."`
-	Config         map[string]any `yaml:"config" doc:"Storm's settings and your own. All of them reach every component."`
-	Includes       []include      `yaml:"includes" doc:"Other files to merge into this one."`
-	Components     []bean         `yaml:"components" doc:"Flux's Java objects, which others name by ref."`
-	Spouts         []spout        `yaml:"spouts" doc:"Where tuples come from."`
-	Bolts          []bolt         `yaml:"bolts" doc:"What processes them."`
-	Streams        []stream       `yaml:"streams" doc:"Which bolt receives which stream."`
-	WorkerHooks    []bean         `yaml:"workerHooks" doc:"Needs a JVM."`
-	TopologySource *source        `yaml:"topologySource" doc:"Needs a JVM."`
+	Name           string    `yaml:"name" doc:"The topology's name. The default is the file's."`
+	Config         settings  `yaml:"config" doc:"Storm's settings and your own. All of them reach every component."`
+	Includes       []include `yaml:"includes" doc:"Other files to merge into this one."`
+	Components     []bean    `yaml:"components" doc:"Flux's Java objects, which others name by ref."`
+	Spouts         []spout   `yaml:"spouts" doc:"Where tuples come from."`
+	Bolts          []bolt    `yaml:"bolts" doc:"What processes them."`
+	Streams        []stream  `yaml:"streams" doc:"Which bolt receives which stream."`
+	WorkerHooks    []bean    `yaml:"workerHooks" doc:"Needs a JVM."`
+	TopologySource *source   `yaml:"topologySource" doc:"Needs a JVM."`
 }
 
 type include struct {
@@ -72,7 +72,7 @@ type component struct {
 	Parallelism int               `yaml:"parallelism" min:"1" doc:"How many tasks it has, each a process of its own."`
 	Env         map[string]string `yaml:"env" doc:"Extra environment variables."`
 	Dir         string            `yaml:"dir" doc:"Where the command starts. The default is the folder that holds its script."`
-	Config      map[string]any    `yaml:"config" doc:"Settings that override the topology's."`
+	Config      settings          `yaml:"config" doc:"Settings that override the topology's."`
 	object
 	NumTasks    int     `yaml:"numTasks" min:"-1" doc:"Flux's number of tasks, which overrides parallelism."`
 	OnHeapLoad  float64 `yaml:"onHeapMemoryLoad" doc:"A hint for Storm's scheduler."`

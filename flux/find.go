@@ -96,6 +96,10 @@ func (f *finder) folders(given, home string) (folders []string) {
 			}
 		}
 	}
+	// Maven projects keep the file among their resources, and scripts at their top.
+	if strings.HasSuffix(absolute(home), "/"+mavenResources) {
+		folders = append(folders, filepath.Join(home, "../../../multilang/resources"))
+	}
 	return folders
 }
 

@@ -44,6 +44,9 @@ func TestChildStartsWhereItsScriptLies(t *testing.T) {
 	cmd, err := flux.Command([]string{"python3", "a.py"}, "p", flux.Options{Resources: "p/resources"})
 	require.NoError(t, err)
 	assert.Equal(t, filepath.Join(dir, "p/resources"), cmd.Dir)
+	cmd, err = flux.Command([]string{"python3", "pkg/c.py"}, "p/src/main/resources", flux.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, filepath.Join(dir, "p/multilang/resources"), cmd.Dir)
 }
 
 func TestWhatIsMissingIsNamed(t *testing.T) {

@@ -199,6 +199,19 @@ hosts=["h1", "h2"]
 	}, p.Warnings)
 }
 
+func TestVariablesStayAsWritten(t *testing.T) {
+	enter(t, `
+config: {topology.environment: &all {V: 1.10, F: yes, Z: 010, H: ~, E: }}
+spouts: [{id: a, command: [x], env: *all, config: {topology.environment: *all}}]
+`)
+	top := load(t, shapeOnly).Topology
+
+	want := map[string]any{"V": "1.10", "F": "yes", "Z": "010", "H": "~", "E": ""}
+	assert.Equal(t, want, top.Config[topology.KeyEnvironment])
+	assert.Equal(t, want, top.Node("a").Config[topology.KeyEnvironment])
+	assert.Equal(t, "~", top.Node("a").Component.(*shell.Cmd).Env["H"])
+}
+
 func TestUnsetVariable(t *testing.T) {
 	enter(t, "config: {a: '${ENV-FLUX_UNSET}'}\nspouts: [{id: s, builtin: test-words}]")
 	assert.Equal(t, "1:13: ${ENV-FLUX_UNSET} has no value; the environment has no FLUX_UNSET", mistakes(t, flux.Options{}))

@@ -71,6 +71,23 @@ func (outputs) DescribeYAML() yamlfile.Object {
 	return yamlfile.Object{"anyOf": []any{yamlfile.Describe([]string{}), yamlfile.Describe(map[string][]string{})}}
 }
 
+// settings are config. Their variables stay as they are written, so 1.10 is not 1.1.
+type settings map[string]any
+
+func (s *settings) DecodeYAML(n *node) yamlfile.Mistakes {
+	ms := yamlfile.DecodeAs("config", n, (*map[string]any)(s))
+	if variables, ok := (*s)[topology.KeyEnvironment].(map[string]any); ok && len(ms) == 0 {
+		var written map[string]string
+		ms = yamlfile.Decode(n.Collection().Get(topology.KeyEnvironment), &written)
+		for name, value := range written {
+			variables[name] = value
+		}
+	}
+	return ms
+}
+
+func (settings) DescribeYAML() yamlfile.Object { return yamlfile.Describe(map[string]any{}) }
+
 type mode shell.Mode
 
 func (m *mode) DecodeYAML(n *node) (ms yamlfile.Mistakes) {

@@ -65,7 +65,9 @@ func (ms *Mistakes) storeMap(n *Node, v reflect.Value) string {
 	for i, key := range n.Keys {
 		ms.filled(key)
 		value := reflect.New(v.Type().Elem()).Elem()
-		ms.decode(n.Items[i], value, field{key: key.Text})
+		if item := n.Items[i]; !storeNullWord(item, value) {
+			ms.decode(item, value, field{key: key.Text})
+		}
 		v.SetMapIndex(reflect.ValueOf(key.Text).Convert(v.Type().Key()), value)
 	}
 	return ""
@@ -82,13 +84,21 @@ func (ms *Mistakes) storeList(n *Node, v reflect.Value, f field) string {
 		switch {
 		case item.Kind != Null || takesNull:
 			ms.decode(item, v.Index(i), f)
-		case v.Index(i).Kind() == reflect.String && item.Text != "": // the word null, or ~
-			v.Index(i).SetString(item.Text)
-		default:
+		case !storeNullWord(item, v.Index(i)):
 			ms.Add(item, "%s is empty", f.key)
 		}
 	}
 	return ""
+}
+
+// storeNullWord keeps null or ~ as it is written in a collection of strings, and
+// reports whether n was that.
+func storeNullWord(n *Node, v reflect.Value) bool {
+	isWord := n.Kind == Null && n.Text != "" && v.Kind() == reflect.String
+	if isWord {
+		v.SetString(n.Text)
+	}
+	return isWord
 }
 
 func storeString(n *Node, v reflect.Value, f field) string {
