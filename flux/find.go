@@ -68,7 +68,11 @@ func newFinder(root string, opts Options) (*finder, error) {
 // find gives cmd its absolute Dir and the program to start. home is the folder
 // of the file that defines it, and path what the topology adds to the PATH.
 func (f *finder) find(cmd *shell.Cmd, home, path string) (problems []missing) {
-	folders := f.folders(cmp.Or(cmd.Dir, f.resources), home)
+	given := cmp.Or(cmd.Dir, f.resources)
+	folders := f.folders(given, home)
+	if given == "" && cmd.Args[0] == streamparseRun {
+		folders = append(folders, filepath.Join(home, streamparseSource))
+	}
 	s := scriptOf(cmd.Args)
 	found := slices.IndexFunc(folders, func(dir string) bool {
 		return slices.ContainsFunc(s.files, func(file string) bool { return exists(under(dir, file)) })

@@ -19,6 +19,7 @@ func TestChildStartsWhereItsScriptLies(t *testing.T) {
 -- p/resources/b.js --
 -- p/multilang/resources/pkg/c.py --
 -- multilang/resources/d.rb --
+-- p/src/shop/parts.py --
 -- p/src/main/resources/resources/bin/e --
 `)
 	for command, want := range map[string]string{
@@ -31,6 +32,8 @@ func TestChildStartsWhereItsScriptLies(t *testing.T) {
 		"python -m installed":             "p",
 		"ruby -I lib -Ilib d.rb":          "multilang/resources",
 		"bin/e":                           "p/src/main/resources/resources",
+		"streamparse_run shop.parts.Sum":  "p/src",
+		"streamparse_run installed.Sum":   "p",
 		"sh -ec b.js":                     "p",
 		"python3 -uc pass":                "p",
 		"node --eval=1 gone.js":           "p",

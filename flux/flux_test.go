@@ -199,6 +199,17 @@ hosts=["h1", "h2"]
 	}, p.Warnings)
 }
 
+func TestPropertiesAsJavaEscapesThem(t *testing.T) {
+	enter(t, `
+{config: {k: "${k}"}, spouts: [{id: a, command: [x]}]}
+-- p.properties --
+k=\u00e9 \uD83D\uDE00 \\uD83D\\uDE00
+`)
+	p := load(t, flux.Options{Lookup: flux.LookupNothing, Filter: "p.properties"})
+
+	assert.Equal(t, `é 😀 \uD83D\uDE00`, p.Topology.Config["k"])
+}
+
 func TestVariablesStayAsWritten(t *testing.T) {
 	enter(t, `
 config: {topology.environment: &all {V: 1.10, F: yes, Z: 010, H: ~, E: }}

@@ -60,6 +60,9 @@ type script struct {
 
 // scriptOf returns a command's script, which has no files if there is none.
 func scriptOf(words []string) script {
+	if words[0] == streamparseRun {
+		return componentModule(words)
+	}
 	in := interpreterOf(filepath.Base(words[0]))
 	if in == nil {
 		if strings.Contains(words[0], "/") && !filepath.IsAbs(words[0]) {
@@ -87,6 +90,15 @@ func scriptOf(words []string) script {
 		}
 	}
 	return script{}
+}
+
+// componentModule returns the module of the class that streamparse_run is given.
+// It is not certain, since the module may be an installed one.
+func componentModule(words []string) script {
+	last := len(words) - 1
+	class := words[last][strings.LastIndex(words[last], " ")+1:]
+	module := filepath.Dir(strings.ReplaceAll(class, ".", "/"))
+	return script{last, []string{module + ".py", module + "/__init__.py"}, false}
 }
 
 // likelyScript serves programs that are not known here, such as env or uv.

@@ -1,9 +1,11 @@
 package flux
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,12 +41,24 @@ func newValues(opts Options) (*values, error) {
 		return nil, err
 	}
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	loaded, err := loader.LoadBytes([]byte(strings.ReplaceAll(source, "\r\n", "\n")))
+	loaded, err := loader.LoadBytes([]byte(joinSurrogates(strings.ReplaceAll(source, "\r\n", "\n"))))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.Filter, err)
 	}
 	v.properties = loaded.Map()
 	return v, nil
+}
+
+// joinSurrogates writes out each character that Java has escaped as two halves,
+// which the properties library would take for two broken ones.
+func joinSurrogates(source string) string {
+	escapes := regexp.MustCompile(`\\\\|(\\u[dD][89a-fA-F][[:xdigit:]]{2}){2}`)
+	return escapes.ReplaceAllStringFunc(source, func(escape string) (joined string) {
+		if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &joined) != nil {
+			return escape
+		}
+		return joined
+	})
 }
 
 func (v *values) fill(name string) (yamlfile.Filling, error) {
