@@ -60,7 +60,7 @@ func (f *File) Run(ctx context.Context, opts Options) iter.Seq[Result] {
 		close(jobs)
 		for range f.workers() {
 			workers.Go(func() {
-				w := worker{file: f, ctx: ctx, update: opts.Update, kept: map[string]*rig.Component{}}
+				w := worker{file: f, ctx: ctx, update: opts.Update, kept: map[string]*rig.Component{}, ended: map[string]bool{}}
 				defer w.release()
 				for j := range jobs {
 					if ctx.Err() == nil {
@@ -102,9 +102,7 @@ func (w *worker) run(c *Case) Result {
 		t.finish(rig.Outcome{}, err)
 	} else {
 		t.runSteps(r)
-		if t.Failure != "" || !w.keep(c, r) {
-			t.close(r)
-		}
+		w.end(t, r)
 	}
 	if t.Time = time.Since(began); t.Failure != "" {
 		t.updates = nil

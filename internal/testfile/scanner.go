@@ -80,7 +80,7 @@ func (s *scanner) pass(n *yaml.Node) {
 
 // passText passes unquoted text, which differs from its value only in white space.
 func (s *scanner) passText(value string) {
-	for word := range strings.FieldsSeq(value) {
+	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(" \t\n", r) }) {
 		if i := strings.Index(s.text[s.at:], word); i >= 0 {
 			s.at += i + len(word)
 		}

@@ -10,11 +10,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v4"
 	"pgregory.net/rapid"
 
 	"github.com/stormhost/stormhost/flux"
+	"github.com/stormhost/stormhost/internal/testenv"
 	"github.com/stormhost/stormhost/internal/yamlfile"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func values(depth int) *rapid.Generator[any] {
 	kinds := []*rapid.Generator[any]{
@@ -34,6 +38,15 @@ func TestWhatUpdateWritesReadsBackTheSame(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		source := rapid.SampledFrom([]string{"a: 1 # note\n\nb: 2\n", "{a: 1, b: 2}\n", "b: 2\r\n"}).Draw(t, "source")
+		if rapid.Bool().Draw(t, "encoded") {
+			var old yaml.Node
+			require.NoError(t, old.Encode(map[string]any{rapid.SampledFrom([]string{"a", "c"}).Draw(t, "key"): values(2).Draw(t, "old"), "b": 2}))
+			old.Style = rapid.SampledFrom([]yaml.Style{0, yaml.FlowStyle}).Draw(t, "style")
+			encoded, err := yaml.Marshal(&old)
+			if source = string(encoded); err != nil || valueOf(source) == nil {
+				t.Skip("no test file holds this")
+			}
+		}
 		lines := rapid.SliceOf(rapid.SampledFrom([]string{"a\t1", "", " b", "c ", "\r", "# d", "\t"})).Draw(t, "lines")
 		value := rapid.OneOf(values(2), rapid.Just[any](strings.Join(lines, "\n"))).Draw(t, "value")
 
@@ -133,4 +146,11 @@ func TestTopologyCasesRunSideBySide(t *testing.T) {
 	for _, r := range results {
 		require.Empty(t, r.Failure)
 	}
+}
+
+func TestSharingAChildHidesNoFaultInItsCleanup(t *testing.T) {
+	const script = "import storm\nclass B(storm.BasicBolt):\n def cleanup(self): raise KeyError('unsaved')\nB().run()"
+	f, err := load(t, "bolt: "+show([]any{testenv.Python(t), "-c", script})+"\nstateless: true\ncases: [{name: a, steps: [{send: [a], acks: [1]}]}]")
+	require.NoError(t, err)
+	assert.Contains(t, slices.Collect(f.Run(t.Context(), Options{}))[0].Failure, "unsaved")
 }

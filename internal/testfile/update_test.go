@@ -34,7 +34,7 @@ func TestUpdateChangesOnlyExpectations(t *testing.T) {
 	long := strings.Repeat("long ", 20) + "😀"
 	for name, row := range map[string][2]string{
 		"comments in a list": {
-			"  component: count\n  steps:\n  - send: [a]\n    emits: # all\n      # first\n      - ['#', it's]  # second\n      - [c]  # last\n\n\n    acks: [1]\n",
+			"  component: count\n  steps:\n  - send: [a]\n    emits: # all\n      # first\n      - - '#'  # second\n        - it's  # last\n\n\n    acks: [1]\n",
 			"  component: count\n  steps:\n  - send: [a]\n    # all\n    # first\n    # second\n    emits: [[\"a\", 1]]  # last\n\n\n    acks: [1]\n",
 		},
 		"a long list": {

@@ -15,6 +15,7 @@ type worker struct {
 	ctx    context.Context
 	update bool
 	kept   map[string]*rig.Component // stateless bolts, by id
+	ended  map[string]bool           // the bolts that have come through a case's end
 }
 
 func (w *worker) start(c *Case) (rig.Rig, error) {
@@ -61,10 +62,20 @@ func (w *worker) shares(c *Case) bool {
 	return c.canShare() && (w.file.Stateless || c.subject.node.Stateless)
 }
 
-// keep reports whether it has kept a case's rig for the next case.
+// end ends a case, or keeps its rig for the next. A bolt is kept only once it has
+// been seen to end well, or sharing would hide a fault in its cleanup.
+func (w *worker) end(t *trial, r rig.Rig) {
+	if t.Failure == "" && w.keep(t.Case, r) {
+		return
+	}
+	if t.close(r); t.Failure == "" && w.shares(t.Case) {
+		w.ended[t.Case.subject.node.ID] = true
+	}
+}
+
 func (w *worker) keep(c *Case, r rig.Rig) bool {
 	bolt, ok := r.(*rig.Component)
-	if !ok || !w.shares(c) || !bolt.Reset() {
+	if !ok || !w.shares(c) || !w.ended[c.subject.node.ID] || !bolt.Reset() {
 		return false
 	}
 	w.kept[c.subject.node.ID] = bolt
