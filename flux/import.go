@@ -77,7 +77,7 @@ func (l *loader) planImported(answer imported) *plan {
 	onLine := func(line int, value []byte) *node {
 		return yamlfile.NewNode(yamlfile.Pos{File: l.path, Line: line}, multilang.Value(value).Decode())
 	}
-	root := &node{Pos: yamlfile.Pos{File: l.path}, Kind: yamlfile.Map}
+	root := &node{File: l.path, Kind: yamlfile.Map}
 	root.Set("config", onLine(answer.ConfigLine, answer.Config))
 	for _, entry := range answer.Entries {
 		if root.Get(entry.Section) == nil {

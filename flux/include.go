@@ -79,7 +79,7 @@ func (l *loader) newPlan(root *node, f *file) *plan {
 	p.needJava = slices.DeleteFunc(p.needJava, func(o object) bool { return o.Node == nil })
 	p.streams = slices.DeleteFunc(f.Streams, func(s stream) bool { return s.Node == nil })
 	for _, s := range f.Spouts {
-		l.addPart(p, part{bolt: bolt{component: s.component}, isSpout: true, activate: s.Activate})
+		l.addPart(p, part{component: s.component, isSpout: true, activate: s.Activate})
 	}
 	for _, b := range f.Bolts {
 		l.addPart(p, part{bolt: b})

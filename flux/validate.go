@@ -9,7 +9,7 @@ import (
 )
 
 // commandLine stands for the place of a mistake in [Options.Config].
-var commandLine = &node{Pos: yamlfile.Pos{File: "-o"}}
+var commandLine = &node{File: "-o"}
 
 // validate adds the topology's own mistakes, each at its place in a file.
 func (l *loader) validate() {

@@ -62,7 +62,7 @@ func (h *Handshake) Append(dst []byte) ([]byte, error) {
 // of [Value.Decode].
 func (h *Handshake) Parse(frame []byte) error {
 	*h = Handshake{}
-	f := fields{scanner: scanner{src: frame}}
+	f := fields{src: frame}
 	var contextErr error
 	err := f.each(func(key, value Value) {
 		switch string(key) {

@@ -43,7 +43,7 @@ func (in *Input) Parse(frame []byte) error {
 	if bytes.HasPrefix(frame, []byte("[")) {
 		return Value(frame).Unmarshal(&in.TaskIDs)
 	}
-	f := fields{scanner: scanner{src: frame}}
+	f := fields{src: frame}
 	err := f.each(func(key, value Value) {
 		switch string(key) {
 		case "command":

@@ -52,7 +52,7 @@ func (m *Message) WantsTaskIDs() bool { return m.Command == Emit && m.Task == 0 
 func (m *Message) Parse(frame []byte) error {
 	stream := m.Stream
 	*m = Message{Anchors: m.Anchors[:0], Level: LevelInfo}
-	f := fields{scanner: scanner{src: frame}}
+	f := fields{src: frame}
 	err := f.each(func(key, value Value) {
 		switch string(key) {
 		case "command":

@@ -38,7 +38,7 @@ func TestOurAdaptersRunOnApacheStorm(t *testing.T) {
 	tuples, err := os.ReadFile(filepath.Join(results, "tuples"))
 	require.NoError(t, err)
 	counts := map[string]int{}
-	for _, value := range strings.Fields(string(tuples)) {
+	for value := range strings.FieldsSeq(string(tuples)) {
 		counts[value]++
 	}
 	// Tasks 2, 4 and 8 are ask-js, ask-rb and record.

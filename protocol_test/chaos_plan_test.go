@@ -53,7 +53,7 @@ func newChaosPlan(random *rand.Rand) *chaosPlan {
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
 	p := &chaosPlan{inputs: pick(random, 3, 40, 400), tracked: !oneIn(3)}
 	sources := []string{"in"}
-	for _, name := range strings.Split("abcd"[:1+random.IntN(4)], "") {
+	for name := range strings.SplitSeq("abcd"[:1+random.IntN(4)], "") {
 		b := &chaosBolt{
 			name: name, tasks: 1 + random.IntN(2), keyed: oneIn(3), apache: oneIn(2),
 			Batch: pick(random, 1, 1, 7, 1000), Joins: oneIn(4), Mishaps: map[string]chaosMishap{},

@@ -214,7 +214,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
 func TestAnUnsavedDeadLetterIsNeverAcked(t *testing.T) {
 	for _, file := range []io.Writer{nil, fullDisk{}} {
 		onFakeClock(t, func(t *testing.T, r *rig) {
-			spout := &durable{numbers: numbers{limit: 1}}
+			spout := &durable{limit: 1}
 			r.host.DeadLetters, r.Config[topology.KeyAckers] = file, 0
 			r.Spout("numbers", topology.SpoutOf(func() *durable { return spout })).Outputs("n")
 			r.Bolt("no", topology.Func(func(topology.Tuple, topology.Emitter) error { return errors.New("no") })).Shuffle("numbers")

@@ -155,7 +155,7 @@ func TestEveryTrackedTupleGetsExactlyOneResult(t *testing.T) {
 	for seed := range uint64(40) {
 		onFakeClock(t, func(t *testing.T, r *rig) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			spout, doomed := &listener{numbers: numbers{limit: 200}}, new(record[int])
+			spout, doomed := &listener{limit: 200}, new(record[int])
 			r.Config[topology.KeyMaxSpoutPending] = random.IntN(3) * 25
 			r.Spout("0", spout).Outputs("n")
 			joins := false

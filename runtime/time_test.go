@@ -37,7 +37,7 @@ func TestWaitingInAQueueTimesNothingOut(t *testing.T) {
 
 func TestATimeoutNamesTheBoltThatHeldTheTuple(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, r *rig) {
-		spout, began := &listener{numbers: numbers{limit: 3}}, time.Now()
+		spout, began := &listener{limit: 3}, time.Now()
 		r.Spout("numbers", spout).Outputs("n")
 		r.Bolt("forgetful", topology.Func(func(in topology.Tuple, _ topology.Emitter) error {
 			if number(in) == 1 {

@@ -32,7 +32,7 @@ type submission struct {
 }
 
 func newSubmitCommand() *cobra.Command {
-	s := submission{source: source{options: flux.Options{Lookup: flux.LookupScripts}}}
+	s := submission{options: flux.Options{Lookup: flux.LookupScripts}}
 	cmd := &cobra.Command{
 		Use:   "submit PATH",
 		Short: "Run a topology on an Apache Storm cluster",

@@ -31,7 +31,7 @@ func TestMeasureGivesTheRatesBetweenTwoSnapshots(t *testing.T) {
 
 func TestBottleneck(t *testing.T) {
 	task := func(busy, blocked time.Duration) runtime.TaskStats {
-		return runtime.TaskStats{Counts: runtime.Counts{Busy: busy * time.Second, Blocked: blocked * time.Second}}
+		return runtime.TaskStats{Busy: busy * time.Second, Blocked: blocked * time.Second}
 	}
 	bolt := func(id string, tasks ...runtime.TaskStats) runtime.ComponentStats {
 		return runtime.ComponentStats{ID: id, Tasks: tasks}

@@ -95,7 +95,7 @@ type trial struct {
 
 func (w *worker) run(c *Case) Result {
 	began := time.Now()
-	t := &trial{Result: Result{Case: c}, update: w.update, blank: !c.expects()}
+	t := &trial{Case: c, update: w.update, blank: !c.expects()}
 	if len(c.Steps) == 0 && c.subject.node == nil {
 		t.finish(rig.RunWhole(w.ctx, c.subject.topology, w.file.Timeout))
 	} else if r, err := w.start(c); err != nil {

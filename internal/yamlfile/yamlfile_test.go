@@ -58,7 +58,7 @@ func TestDecodeFillsEveryKindOfField(t *testing.T) {
 
 	require.NoError(t, yamlfile.Decode(root, &got).Err())
 	assert.Equal(t, item{
-		Origin: yamlfile.Origin{Node: root}, Name: "1.10", Color: "RED", Count: 3, Ratio: 2, On: new(false), Wait: time.Minute,
+		Node: root, Name: "1.10", Color: "RED", Count: 3, Ratio: 2, On: new(false), Wait: time.Minute,
 		Words: []string{"no", "null", "007"}, Hosts: commaList{"a", "b"}, Labels: map[string]string{"k": "1"}, Extra: []any{true},
 	}, got)
 }

@@ -126,7 +126,7 @@ func TestHistoryIsBoundedAndSentOnce(t *testing.T) {
 	for i := range int64(1000) {
 		s.sampler.record(runtime.Stats{
 			Elapsed:    time.Duration(i+1) * time.Second,
-			Components: []runtime.ComponentStats{{Counts: runtime.Counts{Emitted: 5 * i}}},
+			Components: []runtime.ComponentStats{{Emitted: 5 * i}},
 		})
 	}
 	var v view
