@@ -87,6 +87,13 @@ func TestAPoisonTupleCostsOneTuple(t *testing.T) {
 	}, withPystorm)
 }
 
+func TestAnEmitThatPystormDropsIsADeadLetter(t *testing.T) {
+	play(t, map[string]scenario{"a set": {
+		bolt: "faults/pystorm_bolt.py EmitsASet", input: "a set b", exit: 1, out: "a b", dead: anyLines,
+		says: []string{`dead letter.*'tuple': \[\{1\}\].*TypeError: .*set`, "1 tuple dead-lettered"},
+	}}, withPystorm)
+}
+
 func TestFailedTuplesAreReplayed(t *testing.T) {
 	t.Parallel()
 	const outage = "faults/bolt.py Outage"

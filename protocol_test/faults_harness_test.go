@@ -47,7 +47,7 @@ type scenario struct {
 	never    []string // and does not match
 }
 
-// anyLines is a scenario's out when that is checked apart, or not at all.
+// anyLines is a scenario's out or dead when that is checked apart, or not at all.
 const anyLines = "*"
 
 // An adapter returns the environment in which scripts import one library.
@@ -199,7 +199,9 @@ func (r *hostRun) check() {
 	if r.out != anyLines {
 		assert.Equal(t, strings.Join(want, " "), strings.Join(got, " "), "stdout")
 	}
-	assert.ElementsMatch(t, strings.Fields(r.dead), deadValues(t, r.read("dead.jsonl")), "dead letters")
+	if r.dead != anyLines {
+		assert.ElementsMatch(t, strings.Fields(r.dead), deadValues(t, r.read("dead.jsonl")), "dead letters")
+	}
 
 	restarts := 0
 	for _, counts := range r.summary() {

@@ -248,7 +248,7 @@ func (d *drain) waitsFor() string {
 			bolts = append(bolts, fmt.Sprintf("%s is starting", b))
 		case s.queued+s.unread > 0:
 			bolts = append(bolts, fmt.Sprintf("%s has %s to read", b, text.Count(s.queued+s.unread, "tuple")))
-		case s.held > 0 && !b.node.hasAcked.Load():
+		case s.held > 0 && !b.node.hasAcked.Load() && b.ticks.period == 0:
 			bolts = append(bolts, fmt.Sprintf("%s holds %s and has never acked (%s)", b, text.Count(s.held, "tuple"), acksHint))
 		case s.held > 0:
 			bolts = append(bolts, fmt.Sprintf("%s holds %s", b, text.Count(s.held, "tuple")))

@@ -160,6 +160,10 @@ func (t *task) emit(e *topology.Emission, d delivery) error {
 func (t *task) address(e *topology.Emission, d *delivery) (fault *breach, unroutable error) {
 	o := &t.out
 	o.picks = o.picks[:0]
+	if e.Unsendable != nil {
+		d.source = t.source(e.Stream)
+		return nil, e.Unsendable
+	}
 	s := o.usual
 	if e.Stream != "" {
 		if s = o.streams[e.Stream]; s == nil && t.node.AnyOutput {

@@ -221,3 +221,17 @@ func TestARunawayCycleEndsTheRun(t *testing.T) {
 		require.ErrorContains(t, r.run(), `the cycle of "double" makes tuples faster`)
 	})
 }
+
+func TestARunSaysHowManyFailsASpoutDecidedOn(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, r *rig) {
+		r.Spout("numbers", &listener{limit: 3}).Outputs("n")
+		r.Bolt("picky", topology.Func(func(in topology.Tuple, _ topology.Emitter) error {
+			if number(in) == 1 {
+				return errors.New("not this one")
+			}
+			return nil
+		})).Shuffle("numbers")
+		require.NoError(t, r.run())
+		assert.Contains(t, r.log.String(), "heard 1 fail; a tuple that it did not emit again is gone")
+	})
+}

@@ -190,6 +190,9 @@ func (r *run) conclude() error {
 		r.log.Warn(fmt.Sprintf("%s redelivered after %s, so some results may be duplicates",
 			text.Count(total.Redelivered, "tuple"), text.Count(total.Restarts, "restart")))
 	}
+	for _, s := range r.spouts {
+		s.warnOfFails()
+	}
 	cause := context.Cause(r.ctx)
 	if errors.Is(cause, errOver) {
 		cause = nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -36,6 +37,7 @@ type spout struct {
 	pending    int // this generation's tuples that have no result yet
 	waiting    int // of those, how many wait to be replayed
 	credit     int // fails that may be answered with an emit, past Host.MaxTuples
+	leftToIt   int // fails that it has heard and the host does not replay, of all generations
 	sampling   bool
 
 	room      int
@@ -126,7 +128,9 @@ func (s *spout) nextTurn() (turn topology.Turn, ready bool, err error) {
 		return turn, true, topology.Fatal(err)
 	}
 	if failed {
-		s.credit++
+		if s.credit++; !s.mailbox.told.replay {
+			s.leftToIt++
+		}
 	}
 	stopping := s.run.stopping.Err() != nil
 	switch {
@@ -230,6 +234,16 @@ func (s *spout) leave() {
 	s.mu.Unlock()
 	for _, r := range unheard {
 		r.bury(errSpoutGone)
+	}
+}
+
+// warnOfFails says what the host cannot know: whether failed tuples came again.
+func (s *spout) warnOfFails() {
+	s.mu.Lock()
+	fails := s.leftToIt
+	s.mu.Unlock()
+	if fails > 0 {
+		s.run.log.Warn(fmt.Sprintf("%s heard %s; a tuple that it did not emit again is gone", s, text.Count(fails, "fail")))
 	}
 }
 

@@ -120,7 +120,7 @@ func (b *bolt) shed() {
 	b.clock.shed = b.read
 }
 
-const acksHint = "if it is not meant to ack, give it acks: false"
+const acksHint = "if it acks in batches, they may need more time; if it is not meant to ack, give it acks: false"
 
 func (b *bolt) hintAcks() {
 	if b.firstOf("acks") {

@@ -134,6 +134,9 @@ func (s *session) dispatch(m *multilang.Message) error {
 			m.Level = multilang.LevelDebug // It is how pystorm takes the end of its input.
 		}
 		s.log.print(levels[m.Level], m.Text)
+		if s.extension == nil && m.Level == multilang.LevelError {
+			return s.buryDroppedEmit(m.Text)
+		}
 	case multilang.Error:
 		s.noteError(m.Text, doubtTime)
 	case multilang.Metrics:
@@ -192,6 +195,22 @@ func (s *session) emit(m *multilang.Message) error {
 		s.reading.answer(e.Receivers)
 	}
 	if err != nil && errors.Is(err, topology.ErrStopped) {
+		return nil
+	}
+	return err
+}
+
+// buryDroppedEmit makes a dead letter of an emit that pystorm could not encode.
+// pystorm only logs one, and goes on to ack its anchors.
+func (s *session) buryDroppedEmit(logged string) error {
+	_, dropped, found := strings.Cut(logged, "Failed to send message: {'command': 'emit', ")
+	if !found {
+		return nil
+	}
+	dropped, traceback, _ := strings.Cut(dropped, "\nTraceback ")
+	values, _ := multilang.Encode([]string{"{" + dropped})
+	err := s.task.Emit(&topology.Emission{Values: values, Len: 1, Unsendable: errors.New(summary("Traceback " + traceback))})
+	if errors.Is(err, topology.ErrStopped) {
 		return nil
 	}
 	return err

@@ -113,6 +113,10 @@ type Emission struct {
 	Anchors []TupleID       // for a bolt
 	ID      any             // for a spout; nil leaves the tuple untracked
 
+	// Unsendable says why the component could not make this tuple. Values then only
+	// describe it, and become a dead letter.
+	Unsendable error
+
 	WantReceivers bool
 	Receivers     []int // set by Emit, if wanted, reusing the slice
 }

@@ -24,6 +24,11 @@ class SurvivesUnacked(Survives):
     auto_ack = auto_fail = auto_anchor = False
 
 
+class EmitsASet(pystorm.Bolt):
+    def process(self, tup):
+        self.emit([{1}] if tup.values[0] == "set" else tup.values)
+
+
 class Batches(pystorm.BatchingBolt):
     def process_batch(self, key, tups):
         for tup in tups:
