@@ -104,7 +104,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	for _, status := range []Status{Pass, Fail, Warn, NotRun} {
 		counts[status] = r.Count(status)
 	}
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(text.JSONWriter{To: w})
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(struct {

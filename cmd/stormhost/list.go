@@ -52,8 +52,7 @@ With names, it shows those topologies alone, and their errors in full.`,
 func printClusterJSON(w io.Writer, cluster *nimbus.Cluster) error {
 	encoded, err := multilang.Encode(cluster)
 	if err == nil {
-		// Of the controls that JSON leaves bare, Escape spells all but DEL as JSON does.
-		_, err = fmt.Fprintln(w, text.Escape(strings.ReplaceAll(string(encoded), "\x7f", `\u007f`)))
+		_, err = fmt.Fprintln(text.JSONWriter{To: w}, string(encoded))
 	}
 	return err
 }

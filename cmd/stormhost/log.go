@@ -36,7 +36,7 @@ func (l *logging) logger(w io.Writer) (*slog.Logger, error) {
 		switch {
 		case !strings.EqualFold(l.level, name):
 		case l.isJSON():
-			return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level})), nil
+			return slog.New(slog.NewJSONHandler(text.JSONWriter{To: w}, &slog.HandlerOptions{Level: level})), nil
 		case strings.EqualFold(l.format, "text"):
 			return slog.New(textHandler{w: w, mu: new(sync.Mutex), level: level, speaker: "stormhost"}), nil
 		default:

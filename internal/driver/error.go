@@ -3,7 +3,6 @@ package driver
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/stormhost/stormhost/internal/text"
 )
@@ -15,6 +14,9 @@ var (
 	ErrExited  = errors.New("exited")
 	ErrFlood   = fmt.Errorf("it floods the host, with over %d frames or %d MiB in one step", maxUntaken, maxUntakenBytes>>20)
 )
+
+// Floods reports whether that much in one step is an [ErrFlood].
+func Floods(frames, bytes int) bool { return frames > maxUntaken || bytes > maxUntakenBytes }
 
 // An Error is a wait that failed, with the evidence.
 type Error struct {
@@ -42,16 +44,9 @@ func (e *Error) Summary() string {
 
 // Error returns the summary and the evidence, fit for a terminal.
 func (e *Error) Error() string {
-	var out strings.Builder
-	out.WriteString(e.Summary())
-	for _, part := range [][2]string{
+	return e.Summary() + text.Rows([][2]string{
 		{"error:", e.Reported}, {"frames:", Format(e.Frames)}, {"unframed:", e.Unframed}, {"stderr:", e.Stderr},
-	} {
-		if body := strings.TrimSpace(part[1]); body != "" {
-			fmt.Fprintf(&out, "\n  %-10s%s", part[0], strings.ReplaceAll(text.Escape(body), "\n", "\n            "))
-		}
-	}
-	return out.String()
+	})
 }
 
 func (e *Error) Unwrap() error { return e.Err }

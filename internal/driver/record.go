@@ -96,7 +96,7 @@ func (d *Driver) note(frame Frame) {
 }
 
 func (r *record) check() error {
-	if len(r.untaken) > maxUntaken || r.bytes > maxUntakenBytes {
+	if Floods(len(r.untaken), r.bytes) {
 		return ErrFlood
 	}
 	return nil

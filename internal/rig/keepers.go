@@ -16,7 +16,7 @@ func (w *Whole) take(err error) (Outcome, error) {
 	defer w.mu.Unlock()
 	outcome := w.outcome
 	outcome.Output, outcome.Evidence.Log = w.output.String(), strings.Join(w.log, "\n")
-	w.outcome = Outcome{}
+	w.outcome, w.emitted = Outcome{}, 0
 	w.output.Reset()
 	if err != nil {
 		err = fmt.Errorf("%w%s", err, Evidence{Log: outcome.Evidence.Log})

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stormhost/stormhost/internal/driver"
 	"github.com/stormhost/stormhost/topology"
 )
 
@@ -118,11 +119,17 @@ func (p *probe) deliver(t *topology.Tuple, id topology.TupleID) {
 func isAddedTick(id topology.TupleID) bool { return id%idGap != 0 }
 
 func (p *probe) Emit(e *topology.Emission) error {
+	var floods bool
 	p.w.update(func() {
+		p.w.emitted += len(e.Values)
+		floods = driver.Floods(len(p.w.outcome.Emits), p.w.emitted)
 		p.w.outcome.Emits = append(p.w.outcome.Emits, Emit{
 			Component: p.info.ComponentID, Stream: cmp.Or(e.Stream, topology.DefaultStream), Values: bytes.Clone(e.Values), Task: e.Task,
 		})
 	})
+	if floods {
+		return topology.Fatal(driver.ErrFlood)
+	}
 	inner := *e
 	inner.Anchors = nil
 	for _, id := range e.Anchors {

@@ -7,9 +7,6 @@
 package rig
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/stormhost/stormhost/internal/text"
 	"github.com/stormhost/stormhost/multilang"
 )
@@ -64,13 +61,7 @@ type Evidence struct {
 
 // String returns indented rows, each after a newline, fit for a terminal.
 func (e Evidence) String() string {
-	var rows strings.Builder
-	for _, row := range [][2]string{{"error:", e.Reported}, {"frames:", e.Frames}, {"log:", e.Log}, {"stderr:", e.Stderr}} {
-		if body := strings.TrimSpace(row[1]); body != "" {
-			fmt.Fprintf(&rows, "\n  %-10s%s", row[0], strings.ReplaceAll(text.Escape(body), "\n", "\n            "))
-		}
-	}
-	return rows.String()
+	return text.Rows([][2]string{{"error:", e.Reported}, {"frames:", e.Frames}, {"log:", e.Log}, {"stderr:", e.Stderr}})
 }
 
 // An Emit is one emitted tuple.

@@ -33,6 +33,7 @@ type Whole struct {
 	sent     int
 	inFlight int // deliveries that no bolt has received yet
 	outcome  Outcome
+	emitted  int // bytes in its emits
 	output   strings.Builder
 	log      []string // its last lines
 }

@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,6 +20,30 @@ func Escape(s string) string { return escape(s, "\t\n") }
 // EscapeLine is [Escape] for text that must stay in one line or table cell, so
 // tabs and newlines are spelt out too.
 func EscapeLine(s string) string { return escape(s, "") }
+
+// A JSONWriter applies [Escape] to JSON text, and leaves its values the same. Each
+// write must hold whole characters.
+type JSONWriter struct{ To io.Writer }
+
+func (w JSONWriter) Write(p []byte) (int, error) {
+	// Of the controls that JSON leaves bare, Escape spells all but DEL as JSON does.
+	if _, err := io.WriteString(w.To, Escape(strings.ReplaceAll(string(p), "\x7f", `\u007f`))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Rows returns each label with its indented body, after a newline and escaped.
+// Rows with a blank body are left out.
+func Rows(rows [][2]string) string {
+	var out strings.Builder
+	for _, row := range rows {
+		if body := strings.TrimSpace(row[1]); body != "" {
+			fmt.Fprintf(&out, "\n  %-10s%s", row[0], strings.ReplaceAll(Escape(body), "\n", "\n            "))
+		}
+	}
+	return out.String()
+}
 
 func escape(s, kept string) string {
 	var out strings.Builder

@@ -71,6 +71,7 @@ func (b *builder) setScalar(n *Node, from *yaml.Node) {
 		quoted = quoted || b.readWhole(n, last)
 	}
 	if n.value = n.Text; !quoted {
+		n.merges = n.Text == "<<"
 		n.value = resolve(n.Text, b.opts.YAML11)
 	}
 	if n.value == nil {
@@ -88,7 +89,7 @@ func (n *Node) setMembers(children []*Node) error {
 		switch key, value := pair[0], pair[1]; {
 		case key.Kind == List || key.Kind == Map:
 			return mistakeAt(key.Pos, "a key must be text, not %s", key.Describe())
-		case key.Text != "<<":
+		case !key.merges:
 			n.Keys, n.Items, taken[key.Text] = append(n.Keys, key), append(n.Items, value), true
 		case value.Kind == List:
 			merged = append(merged, value.Items...)

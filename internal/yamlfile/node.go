@@ -66,6 +66,7 @@ type Node struct {
 
 	value      any   // a scalar's bool, number or string
 	collection *Node // the list or map that a filled-in Text also spells
+	merges     bool  // it is << without quotes
 	size       int   // of the tree with its aliases written out
 	height     int
 }

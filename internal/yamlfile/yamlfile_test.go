@@ -117,6 +117,7 @@ func TestScalars(t *testing.T) {
 func TestMergeKeys(t *testing.T) {
 	root := parse(t, "- &a {x: 1, y: 1}\n- &b {y: 2, z: 2}\n- {<<: [*a, *b], x: 3}", nil)
 	assert.Equal(t, map[string]any{"x": 3, "y": 1, "z": 2}, root.Items[2].Value())
+	assert.Equal(t, map[string]any{"<<": 1}, parse(t, `{"<<": 1}`, nil).Value(), "in quotes it is a key like any other")
 }
 
 func TestPlaceholders(t *testing.T) {
