@@ -44,6 +44,8 @@ func TestLookup(t *testing.T) {
 		{"bare", "js", fmt.Sprintf(askNode, "'storm'"), nil, nil, "ours"},
 		{"absolute", "js", fmt.Sprintf(askNode, "__dirname + '/storm'"), nil, nil, "ours"},
 		{"its own", "js", fmt.Sprintf(askNode, "'./storm'"), files{"storm.js": "exports.who = 'own'"}, nil, "own"},
+		{"ES module", "js", "import { Spout } from './storm.js'; import storm from 'storm'; console.log(Spout === storm.Spout)", nil, nil, "true"},
+		{"ES module with its own", "js", "import { who } from './storm.js'; console.log(who)", files{"storm.js": "export const who = 'own'"}, nil, "own"},
 		{"its own is broken", "js", "try { require('./storm') } catch (e) { console.log(e.code) }", files{"storm.js": "require('gone')"}, nil, "MODULE_NOT_FOUND"},
 		{"its own options", "js", "require('storm'); console.log(process.title)", nil, files{"NODE_OPTIONS": "--title=mine"}, "mine"},
 

@@ -1,4 +1,4 @@
-// Write Apache Storm spouts and bolts in JavaScript, on Node.js 14 or later.
+// Write Apache Storm spouts and bolts in JavaScript, on Node.js 26 or later.
 //
 // A drop-in for Apache's storm.js that runs on stormhost and, copied beside a
 // script, on Apache Storm. It adds batching, a `cleanup` hook and `finish()`,
