@@ -12,7 +12,7 @@ func exitProbes() []Case {
 		name: "stdout/buffered", Severity: Fail, probe: with(probeBuffered),
 		Rule: "no print waits in a buffer of stdout",
 		want: "only frames, up to the exit",
-		hint: "print to stderr or send a log frame; Storm dies of these prints once they fill the buffer, after some 8 KB",
+		hint: "print to stderr or send a log frame; Storm dies of these prints once they fill the buffer, after 8 to 128 KB",
 	}, {
 		name: "exit/eof", Severity: Warn, probe: probeEOF,
 		Rule: "a child exits at the end of its stdin",

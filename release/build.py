@@ -1,7 +1,5 @@
 """Build a release: a wheel and an archive for each platform, and their checksums."""
 
-from __future__ import annotations
-
 import argparse
 import hashlib
 import io
@@ -12,7 +10,7 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,7 +46,7 @@ def build_archive(target: str, wheel: Path) -> Path:
             info = tarfile.TarInfo(f"{name}/{file}")
             info.size = len(content)
             info.mode = 0o755 if file == "stormhost" else 0o644
-            info.mtime = datetime(*entry.date_time, tzinfo=timezone.utc).timestamp()
+            info.mtime = datetime(*entry.date_time, tzinfo=UTC).timestamp()
             archive.addfile(info, io.BytesIO(content))
     return path
 

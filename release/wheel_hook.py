@@ -1,7 +1,5 @@
 """Compile stormhost into a wheel, for the platform that GOOS and GOARCH name."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Write Apache Storm spouts and bolts in Ruby 2.7 or later.
+# Write Apache Storm spouts and bolts in Ruby 3.1 or later.
 #
 # A drop-in for Apache's storm.rb that runs on stormhost and, copied beside a
 # script, on Apache Storm. It adds batching, thread safety, a +cleanup+ hook,

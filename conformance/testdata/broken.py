@@ -15,6 +15,8 @@ queued = []  # objects that came while task ids were awaited
 unflushed = b""
 syncs = 0
 earlier_ids = []
+if FAULT == "stdout/buffered":  # Python's own buffer would outlast a short run.
+    sys.stdout = open(1, "w", buffering=8192, closefd=False)
 
 
 def require(fault, assumption):

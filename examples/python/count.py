@@ -1,7 +1,5 @@
 """A bolt that counts words, and prints its table when the run ends."""
 
-from __future__ import annotations
-
 import storm
 
 

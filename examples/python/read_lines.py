@@ -1,7 +1,5 @@
 """A spout that emits the lines of a file, and replays those that fail."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import storm

@@ -43,9 +43,10 @@ func fluxJars(t testing.TB) string {
 	t.Helper()
 	Need(t, "java")
 	artifact := stormArtifacts("flux-core")
-	// Its parent POM is not published, so Maven can fetch only the bare jar.
+	// Its parent POM is not published, so Maven can fetch only the bare jar, and
+	// newer releases of the plugin not even that.
 	dir, err := cached("flux", artifact, func(dir string) error {
-		return maven(dir, "dependency:copy", "-Dartifact="+artifact[0])
+		return maven(dir, "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy", "-Dartifact="+artifact[0])
 	})
 	check(t, err)
 	return filepath.Join(dir, "lib")

@@ -1,7 +1,5 @@
 """Save lines to SQLite, at every 1,000 and at each tick, and only then ack them."""
 
-from __future__ import annotations
-
 import sqlite3
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Splits each sentence into words, less those that the config lists."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import storm
