@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +44,13 @@ func TestEmitAsksForTaskIDsOnlyWhereTheyCanBeUsed(t *testing.T) {
 	}
 	for _, python := range otherPythons(t) {
 		t.Run(filepath.Base(filepath.Dir(filepath.Dir(python))), func(t *testing.T) { check(t, python, "testdata/sites.py") })
+	}
+}
+
+func TestImportingStormLeavesTheJSONPackageUnloaded(t *testing.T) {
+	for _, python := range append(otherPythons(t), testenv.Python(t)) {
+		out, err := exec.CommandContext(t.Context(), python, "-BS", "-c", "import sys, storm; assert 'json' not in sys.modules").CombinedOutput()
+		require.NoError(t, err, "%s: %s", python, out)
 	}
 }
 

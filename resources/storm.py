@@ -105,7 +105,7 @@ _own_json_decode = json_decode
 
 class _ScannerSettings:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
