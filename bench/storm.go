@@ -19,8 +19,9 @@ func standardStorm(b *bench, j job) (outcome, error) {
 		return outcome{}, errSkipped
 	}
 	o, err := b.runOnStorm(j)
-	// LocalCluster starts its supervisor before it gives it a Nimbus, and can die of that race.
-	if err != nil && strings.Contains(err.Error(), `"nimbus" is null`) {
+	// LocalCluster can die of two races of its own. It starts its supervisor before it
+	// gives it a Nimbus, and a worker that stops may close a timer that is still in use.
+	if err != nil && (strings.Contains(err.Error(), `"nimbus" is null`) || strings.Contains(err.Error(), "Timer is not active")) {
 		return b.runOnStorm(j)
 	}
 	return o, err
